@@ -24,9 +24,10 @@ pub enum Query {
     /// Answers [`Performed`].
     Perform(Deed),
     /// Answers with the milliseconds that the page still needs to come to rest; 0 if it has.
-    Rest { quiet_ms: u32 },
+    Rest { requested: bool },
     /// Answers [`Verified`]. The action stays open unless this is the `last` look at it.
-    Verify { last: bool },
+    /// `requested` says that the action set off a request, which explains a late change.
+    Verify { last: bool, requested: bool },
     /// Moves the main scroller to this offset, and answers [`crate::page::Scroll`].
     ScrollTo { above: u32 },
 }

@@ -111,6 +111,10 @@ pub struct Hello {
     pub browser: String,
     /// A random name that the extension keeps for its profile.
     pub profile: String,
+    /// Started by `lopper launch`, so the first tab is Lopper's.
+    pub launched: bool,
+    /// Nobody can see the browser, so nobody can be asked in it.
+    pub headless: bool,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

@@ -1,7 +1,7 @@
 //! The structure of a page: which row, card or heading a node belongs to, and its namesakes.
 
 use crate::page::{BlockKind, Node, Page, Role};
-use std::collections::HashMap;
+use rustc_hash::FxHashMap as HashMap;
 use std::ops::Range;
 
 /// A block with more nodes than this is a section of the page, not a row or a card.
@@ -27,7 +27,7 @@ impl<'a> Outline<'a> {
                 widen(range, index..index + 1);
             }
         }
-        let mut shapes: HashMap<(u32, u16), u32> = HashMap::new();
+        let mut shapes: HashMap<(u32, u16), u32> = HashMap::default();
         for (at, block) in page.blocks.iter().enumerate().skip(1).rev() {
             let inner = ranges[at].clone();
             if let Some(outer) = ranges.get_mut(block.parent as usize).filter(|_| !inner.is_empty())
@@ -39,7 +39,7 @@ impl<'a> Outline<'a> {
         let count = |block: &crate::page::Block| shapes.get(&(block.parent, block.shape)).copied();
         let alike = page.blocks.iter().map(|block| count(block).unwrap_or(0)).collect();
 
-        let mut groups: HashMap<(Role, &str), u32> = HashMap::new();
+        let mut groups: HashMap<(Role, &str), u32> = HashMap::default();
         let mut namesakes: Vec<Vec<usize>> = vec![Vec::new()];
         let mut places = vec![(0, 0); page.nodes.len()];
         for (index, node) in page.controls() {

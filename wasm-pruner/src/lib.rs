@@ -1,1 +1,5 @@
-
+use wasm_bindgen::prelude::*;
+#[wasm_bindgen]
+pub fn handle(a: String) -> String {
+    a
+}
