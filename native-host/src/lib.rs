@@ -3,6 +3,7 @@
 pub mod bundle;
 pub mod client;
 pub mod guard;
+pub mod install;
 pub mod store;
 pub mod wire;
 

@@ -1,0 +1,90 @@
+//! The embedded extension, as a folder or an archive for a browser to load.
+
+use super::browsers::Family;
+use super::manifest;
+use crate::bundle::FILES;
+use crate::store;
+use anyhow::{Context, Result};
+use lopper_protocol::VERSION;
+use serde_json::Value;
+use sha2::{Digest, Sha256};
+use std::borrow::Cow;
+use std::fs;
+use std::io::{Cursor, Write};
+use std::path::Path;
+use std::sync::LazyLock;
+
+/// Every file of the extension for one browser family.
+pub struct Extension {
+    manifest: Value,
+    files: Vec<(&'static str, Cow<'static, [u8]>)>,
+}
+
+/// Lopper's version and a number drawn from the extension's files. A browser drops its cached
+/// copy of an extension only when the version changes, and two builds may share Lopper's.
+pub fn version() -> &'static str {
+    static FULL: LazyLock<String> = LazyLock::new(|| {
+        let mut hash = Sha256::new();
+        FILES.iter().for_each(|(_, bytes)| hash.update(bytes));
+        for family in [Family::Chromium, Family::Firefox] {
+            hash.update(manifest::extension(family, VERSION).to_string());
+        }
+        let hash = hash.finalize();
+        format!("{VERSION}.{}", u16::from_be_bytes([hash[0], hash[1]]))
+    });
+    &FULL
+}
+
+/// Whether an extension of this version fits this host. One from a store has no fourth number.
+pub fn matches(extension_version: &str) -> bool {
+    extension_version == version() || extension_version == VERSION
+}
+
+impl Extension {
+    pub fn new(family: Family) -> Self {
+        let files = FILES.iter().map(|(path, bytes)| (*path, Cow::from(*bytes))).collect();
+        Self { manifest: manifest::extension(family, version()), files }
+    }
+
+    /// Stores want rising versions, and give out their own keys.
+    pub fn for_store(family: Family) -> Self {
+        let mut manifest = manifest::extension(family, VERSION);
+        manifest.as_object_mut().and_then(|fields| fields.remove("key"));
+        Self { manifest, ..Self::new(family) }
+    }
+
+    /// Tells the extension that the browser is Lopper's own, and whether anybody can see it.
+    pub fn launched(mut self, headless: bool) -> Self {
+        let note = serde_json::json!({ "headless": headless }).to_string();
+        self.files.push(("launched.json", note.into_bytes().into()));
+        self
+    }
+
+    /// The manifest goes last, so that an interrupted write never passes for the new version.
+    pub fn write_folder(&self, folder: &Path) -> Result<()> {
+        for (path, bytes) in self.entries()? {
+            write_if_changed(&folder.join(path), &bytes)?;
+        }
+        Ok(())
+    }
+
+    pub fn write_archive(&self, file: &Path) -> Result<()> {
+        let mut archive = zip::ZipWriter::new(Cursor::new(Vec::new()));
+        for (path, bytes) in self.entries()? {
+            archive.start_file(path, zip::write::SimpleFileOptions::default())?;
+            archive.write_all(&bytes)?;
+        }
+        write_if_changed(file, archive.finish().context("cannot pack the extension")?.get_ref())
+    }
+
+    fn entries(&self) -> Result<Vec<(&str, Cow<'_, [u8]>)>> {
+        let manifest = ("manifest.json", serde_json::to_vec_pretty(&self.manifest)?.into());
+        let files = self.files.iter().map(|(path, bytes)| (*path, Cow::from(&**bytes)));
+        Ok(files.chain([manifest]).collect())
+    }
+}
+
+/// A browser reinstalls an extension whose files have a new date.
+pub(super) fn write_if_changed(path: &Path, bytes: &[u8]) -> Result<()> {
+    if fs::read(path).is_ok_and(|old| old == bytes) { Ok(()) } else { store::write(path, bytes) }
+}

@@ -1,0 +1,118 @@
+//! Prepares a profile of Lopper's own, and the command that starts a browser on it.
+
+use super::browsers::{Browser, Family, Hosts};
+use super::extension::Extension;
+use super::manifest;
+use super::register::{register, write_starter};
+use crate::store::{self, Home};
+use anyhow::{Context, Result};
+use directories::BaseDirs;
+use std::env;
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use tokio::process::Command;
+
+/// No first-run screens, telemetry, updates or traffic of the browser's own.
+const CHROMIUM_FLAGS: &[&str] = &[
+    "--no-first-run",
+    "--no-default-browser-check",
+    "--disable-search-engine-choice-screen",
+    "--hide-crash-restore-bubble",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-component-extensions-with-background-pages",
+    "--disable-default-apps",
+    "--disable-sync",
+    "--disable-breakpad",
+    "--disable-domain-reliability",
+    "--disable-client-side-phishing-detection",
+    "--metrics-recording-only",
+    "--no-pings",
+    "--disable-features=Translate,OptimizationHints,MediaRouter,AutofillServerCommunication,\
+     NetworkTimeServiceQuerying,DisableLoadExtensionCommandLineSwitch",
+];
+
+pub struct Profile<'a> {
+    pub home: &'a Home,
+    pub browser: &'static Browser,
+    pub folder: PathBuf,
+    pub headless: bool,
+}
+
+impl Profile<'_> {
+    pub fn prepare(&self, program: &Path) -> Result<Command> {
+        let mut command = Command::new(program);
+        command.env("LOPPER_HOME", self.home.root());
+        if self.headless {
+            command.arg("--headless");
+        }
+        let extension = Extension::new(self.browser.family).launched(self.headless);
+        let folders = BaseDirs::new().context("this user has no home folder; set HOME")?;
+        match self.browser.family {
+            Family::Chromium => self.chromium(&mut command, &extension, &folders)?,
+            Family::Firefox => self.firefox(&mut command, &extension, &folders)?,
+        }
+        Ok(command)
+    }
+
+    pub fn extension_folder(&self) -> PathBuf {
+        self.folder.join("lopper-extension")
+    }
+
+    fn chromium(
+        &self,
+        command: &mut Command,
+        extension: &Extension,
+        user: &BaseDirs,
+    ) -> Result<()> {
+        extension.write_folder(&self.extension_folder())?;
+        let hosts = match self.browser.hosts(user) {
+            Hosts::Folder(_) => Hosts::Folder(self.folder.join("NativeMessagingHosts")),
+            key => key,
+        };
+        register(self.home, &hosts, Family::Chromium, &env::current_exe()?)?;
+        let flag = |name: &str, path: &Path| OsString::from_iter([name.as_ref(), path.as_os_str()]);
+        command.args(CHROMIUM_FLAGS).arg(flag("--user-data-dir=", &self.folder));
+        // The flag takes a list, so the path is a relative one, in which there is no comma.
+        command.current_dir(&self.folder).arg("--load-extension=lopper-extension");
+        if self.headless {
+            command.args(["--window-size=1280,860", "--mute-audio"]);
+        }
+        #[cfg(unix)]
+        // SAFETY: `geteuid` takes nothing and cannot fail.
+        if unsafe { libc::geteuid() } == 0 {
+            // Chromium refuses to start as root with its sandbox.
+            command.arg("--no-sandbox");
+        }
+        Ok(())
+    }
+
+    fn firefox(&self, command: &mut Command, extension: &Extension, user: &BaseDirs) -> Result<()> {
+        let archive = format!("extensions/{}.xpi", manifest::extension_id(Family::Firefox));
+        extension.write_archive(&self.folder.join(archive))?;
+        let mut preferences = include_str!("firefox.prefs").to_owned();
+        if cfg!(target_os = "linux") {
+            // Firefox looks for hosts only under HOME, so it gets its own, and the host the real one.
+            let private = self.folder.join("home");
+            let starter = write_starter(&private.join("lopper"), "HOME", user.home_dir())?;
+            register(self.home, &self.browser.hosts_under(&private), Family::Firefox, &starter)?;
+            command.env("HOME", &private);
+            if env::var_os("XAUTHORITY").is_none() {
+                command.env("XAUTHORITY", user.home_dir().join(".Xauthority"));
+            }
+            let folders = directories::UserDirs::new();
+            let downloads = folders.as_ref().and_then(|folders| folders.download_dir());
+            let downloads = downloads.map_or(user.home_dir().join("Downloads"), Path::to_owned);
+            preferences += "user_pref(\"browser.download.folderList\", 2);\n";
+            let downloads = serde_json::to_string(&downloads)?;
+            preferences += &format!("user_pref(\"browser.download.dir\", {downloads});\n");
+        } else {
+            register(self.home, &self.browser.hosts(user), Family::Firefox, &env::current_exe()?)?;
+        }
+        store::write(&self.folder.join("user.js"), preferences.as_bytes())?;
+        command.arg("--no-remote").arg("--profile").arg(&self.folder);
+        // A release build heeds the preference that turns off Remote Settings only with this.
+        command.env("MOZ_REMOTE_SETTINGS_DEVTOOLS", "1").env("MOZ_CRASHREPORTER_DISABLE", "1");
+        Ok(())
+    }
+}
