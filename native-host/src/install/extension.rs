@@ -17,11 +17,11 @@ use std::sync::LazyLock;
 /// Every file of the extension for one browser family.
 pub struct Extension {
     manifest: Value,
-    files: Vec<(&'static str, Cow<'static, [u8]>)>,
+    files: Vec<(String, Cow<'static, [u8]>)>,
 }
 
-/// Lopper's version and a number drawn from the extension's files. A browser drops its cached
-/// copy of an extension only when the version changes, and two builds may share Lopper's.
+/// Lopper's version and a number drawn from the extension's files. Two builds from git share
+/// the first, and must not share an extension.
 pub fn version() -> &'static str {
     static FULL: LazyLock<String> = LazyLock::new(|| {
         let mut hash = Sha256::new();
@@ -42,28 +42,45 @@ pub fn matches(extension_version: &str) -> bool {
 
 impl Extension {
     pub fn new(family: Family) -> Self {
-        let files = FILES.iter().map(|(path, bytes)| (*path, Cow::from(*bytes))).collect();
-        Self { manifest: manifest::extension(family, version()), files }
+        let mut extension = Self::with_version(family, version());
+        if family == Family::Chromium {
+            // Chromium keeps an unpacked extension's old worker for as long as its address stays.
+            let entry = format!("background/worker-{}.js", version());
+            extension.manifest["background"]["service_worker"] = entry.clone().into();
+            extension.files.push((entry, b"import \"./main.js\";\n".into()));
+        }
+        extension
     }
 
     /// Stores want rising versions, and give out their own keys.
     pub fn for_store(family: Family) -> Self {
-        let mut manifest = manifest::extension(family, VERSION);
-        manifest.as_object_mut().and_then(|fields| fields.remove("key"));
-        Self { manifest, ..Self::new(family) }
+        let mut extension = Self::with_version(family, VERSION);
+        extension.manifest.as_object_mut().and_then(|fields| fields.remove("key"));
+        extension
+    }
+
+    fn with_version(family: Family, version: &str) -> Self {
+        let files = FILES.iter().map(|(path, bytes)| (path.to_string(), Cow::from(*bytes)));
+        Self { manifest: manifest::extension(family, version), files: files.collect() }
     }
 
     /// Tells the extension that the browser is Lopper's own, and whether anybody can see it.
     pub fn launched(mut self, headless: bool) -> Self {
         let note = serde_json::json!({ "headless": headless }).to_string();
-        self.files.push(("launched.json", note.into_bytes().into()));
+        self.files.push(("launched.json".into(), note.into_bytes().into()));
         self
     }
 
     /// The manifest goes last, so that an interrupted write never passes for the new version.
     pub fn write_folder(&self, folder: &Path) -> Result<()> {
-        for (path, bytes) in self.entries()? {
-            write_if_changed(&folder.join(path), &bytes)?;
+        let entries = self.entries()?;
+        for (path, bytes) in &entries {
+            write_if_changed(&folder.join(path), bytes)?;
+        }
+        for file in fs::read_dir(folder.join("background"))?.flatten() {
+            if !entries.iter().any(|(path, _)| folder.join(path) == file.path()) {
+                let _ = fs::remove_file(file.path());
+            }
         }
         Ok(())
     }
@@ -79,7 +96,7 @@ impl Extension {
 
     fn entries(&self) -> Result<Vec<(&str, Cow<'_, [u8]>)>> {
         let manifest = ("manifest.json", serde_json::to_vec_pretty(&self.manifest)?.into());
-        let files = self.files.iter().map(|(path, bytes)| (*path, Cow::from(&**bytes)));
+        let files = self.files.iter().map(|(path, bytes)| (path.as_str(), Cow::from(&**bytes)));
         Ok(files.chain([manifest]).collect())
     }
 }
