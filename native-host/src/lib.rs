@@ -4,6 +4,7 @@ pub mod bundle;
 pub mod client;
 pub mod guard;
 pub mod install;
+pub mod recipe;
 pub mod store;
 pub mod wire;
 

@@ -156,6 +156,11 @@ impl Browser {
         }
     }
 
+    /// Whether it looks in Chrome's folder for hosts, whichever profile it runs on.
+    pub fn borrows_hosts(&self) -> bool {
+        cfg!(target_os = "macos") && self.name == "brave"
+    }
+
     /// Where the browser looks on Linux, given its home or configuration folder.
     pub fn hosts_under(&self, folder: &Path) -> Hosts {
         Hosts::Folder(folder.join(self.linux_hosts))

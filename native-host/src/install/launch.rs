@@ -1,9 +1,12 @@
 //! `lopper launch`: a browser on a profile of Lopper's own, which needs no `setup`.
 
 use super::browsers::{BROWSERS, Browser, Family};
+use super::confinement::Confinement;
 use super::profile::Profile;
+use super::setup::instructions;
 use crate::client::Client;
 use crate::fail;
+use crate::guard::site;
 use crate::store::{self, Home};
 use anyhow::{Context, Result};
 use std::ffi::OsString;
@@ -16,6 +19,7 @@ use tokio::process::Child;
 use tokio::time::{sleep, timeout};
 
 const CONNECT_SECONDS: u64 = 90;
+const ADVICE_SECONDS: u64 = 15;
 const CLOSE_SECONDS: u64 = 10;
 
 #[derive(Debug, Clone, clap::Args)]
@@ -38,11 +42,19 @@ pub struct Args {
 }
 
 pub async fn run(home: Home, args: Args) -> Result<()> {
+    let url = args.url.as_deref().map(site::address).transpose()?;
     let (browser, program) = choose(&args)?;
     let display = ["DISPLAY", "WAYLAND_DISPLAY"].map(std::env::var_os);
     if cfg!(target_os = "linux") && !args.headless && display.iter().flatten().all(|d| d.is_empty())
     {
         fail!(Usage, "there is no display to show {} on; add --headless", browser.title);
+    }
+    if let Some(how) = Confinement::of_program(&program) {
+        fail!(
+            NoBrowser,
+            "{how:?} keeps {} from Lopper's profile; install it another way",
+            browser.title
+        );
     }
     let folder = home.join("profiles").join(browser.name);
     store::create_private_folder(&folder)
@@ -54,9 +66,12 @@ pub async fn run(home: Home, args: Args) -> Result<()> {
     let log = folder.with_extension("log");
     let profile = Profile { home: &home, browser, folder, headless: args.headless };
     let mut command = profile.prepare(&program)?;
-    command.args(&args.browser_args).arg(args.url.as_deref().unwrap_or("about:blank"));
+    command.args(&args.browser_args).arg(url.as_ref().map_or("about:blank", |url| url.as_str()));
     let output = File::create(&log)?;
     command.stdin(Stdio::null()).stdout(output.try_clone()?).stderr(output).kill_on_drop(true);
+    #[cfg(unix)]
+    let _pipes =
+        (browser.name == "chrome").then(|| profile.load_by_pipe(&mut command)).transpose()?;
     #[cfg(target_os = "linux")]
     // SAFETY: `prctl` is safe between fork and exec. The browser goes even if we are killed.
     unsafe {
@@ -72,7 +87,7 @@ pub async fn run(home: Home, args: Args) -> Result<()> {
     let mut child =
         command.spawn().with_context(|| format!("cannot start {}", program.display()))?;
     let result = tokio::select! {
-        result = attend(&mut child, &client, &known, browser, &log) => result,
+        result = attend(&mut child, &client, &known, &profile, &log) => result,
         () = asked_to_stop => Ok(()),
     };
     close(&mut child).await;
@@ -81,6 +96,7 @@ pub async fn run(home: Home, args: Args) -> Result<()> {
 
 fn choose(args: &Args) -> Result<(&'static Browser, PathBuf)> {
     let named = args.browser.as_deref().map(Browser::named).transpose()?;
+    let installed = BROWSERS.iter().filter_map(|browser| Some((browser, browser.program()?)));
     match (named, &args.program) {
         (Some(browser), Some(program)) => Ok((browser, std::path::absolute(program)?)),
         (None, Some(_)) => fail!(Usage, "say with --browser which browser that program is"),
@@ -90,7 +106,8 @@ fn choose(args: &Args) -> Result<(&'static Browser, PathBuf)> {
                 fail!(NoBrowser, "{} was not found; install it, or give --program", browser.title)
             }
         },
-        (None, None) => match BROWSERS.iter().find_map(|one| Some((one, one.program()?))) {
+        (None, None) => match installed.min_by_key(|(_, at)| Confinement::of_program(at).is_some())
+        {
             Some(found) => Ok(found),
             None => fail!(NoBrowser, "no browser was found; install Chromium or Firefox ESR"),
         },
@@ -102,22 +119,33 @@ async fn attend(
     child: &mut Child,
     client: &Client,
     known: &[u32],
-    browser: &Browser,
+    profile: &Profile<'_>,
     log: &Path,
 ) -> Result<()> {
-    let connected =
-        async {
-            while !client.browsers().await.iter().any(|host| {
-                !known.contains(&host.pid) && Family::of(&host.browser) == browser.family
-            }) {
-                sleep(Duration::from_millis(25)).await;
-            }
-        };
-    let title = browser.title;
+    let connected = async {
+        while !client.browsers().await.iter().any(|host| {
+            !known.contains(&host.pid) && Family::of(&host.browser) == profile.browser.family
+        }) {
+            sleep(Duration::from_millis(25)).await;
+        }
+    };
+    let title = profile.browser.title;
+    // Release Firefox takes no unsigned add-on, and Chrome on Windows no extension by a flag.
+    let patience = async {
+        if profile.headless {
+            return sleep(Duration::from_secs(CONNECT_SECONDS)).await;
+        }
+        sleep(Duration::from_secs(ADVICE_SECONDS)).await;
+        let advice = instructions(profile.browser, &profile.extension_folder());
+        let _ = writeln!(std::io::stderr(), "The extension has not loaded by itself. {advice}");
+        std::future::pending().await
+    };
     tokio::select! {
-        waited = timeout(Duration::from_secs(CONNECT_SECONDS), connected) => if waited.is_err() {
-            fail!(NoBrowser, "{title} started but Lopper's extension did not connect; run `lopper doctor`");
-        },
+        () = connected => {}
+        () = patience => fail!(
+            NoBrowser,
+            "{title} did not load Lopper's extension; leave out --headless, or use Chromium or Firefox ESR"
+        ),
         _ = child.wait() => {
             let said = fs::read_to_string(log).unwrap_or_default();
             let last = said.lines().rfind(|line| !line.trim().is_empty()).unwrap_or("no message");

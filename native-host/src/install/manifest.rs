@@ -40,10 +40,13 @@ pub fn extension(family: Family, version: &str) -> Value {
     manifest
 }
 
-pub fn host(family: Family, program: &Path) -> Value {
+pub fn host(family: Family, program: &Path, store_id: Option<&str>) -> Value {
     let mut manifest = layered!("host", family);
     manifest["name"] = HOST_NAME.into();
     manifest["path"] = program.to_string_lossy().into();
+    if let Some(origins) = manifest.get_mut("allowed_origins").and_then(Value::as_array_mut) {
+        origins.extend(store_id.map(|id| format!("chrome-extension://{id}/").into()));
+    }
     manifest
 }
 

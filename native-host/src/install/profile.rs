@@ -3,9 +3,10 @@
 use super::browsers::{Browser, Family, Hosts};
 use super::extension::Extension;
 use super::manifest;
-use super::register::{register, write_starter};
+use super::register::{register, this_program, write_starter};
+use super::setup::user_folders;
 use crate::store::{self, Home};
-use anyhow::{Context, Result};
+use anyhow::Result;
 use directories::BaseDirs;
 use std::env;
 use std::ffi::OsString;
@@ -47,9 +48,10 @@ impl Profile<'_> {
             command.arg("--headless");
         }
         let extension = Extension::new(self.browser.family).launched(self.headless);
-        let folders = BaseDirs::new().context("this user has no home folder; set HOME")?;
+        extension.write_folder(&self.extension_folder())?;
+        let folders = user_folders()?;
         match self.browser.family {
-            Family::Chromium => self.chromium(&mut command, &extension, &folders)?,
+            Family::Chromium => self.chromium(&mut command, &folders)?,
             Family::Firefox => self.firefox(&mut command, &extension, &folders)?,
         }
         Ok(command)
@@ -59,18 +61,39 @@ impl Profile<'_> {
         self.folder.join("lopper-extension")
     }
 
-    fn chromium(
-        &self,
-        command: &mut Command,
-        extension: &Extension,
-        user: &BaseDirs,
-    ) -> Result<()> {
-        extension.write_folder(&self.extension_folder())?;
+    /// Google Chrome ignores `--load-extension`, and takes the same wish on descriptor 3. It closes
+    /// when the returned end does.
+    #[cfg(unix)]
+    pub fn load_by_pipe(&self, command: &mut Command) -> Result<impl Sized + use<>> {
+        use std::io::Write;
+        use std::os::fd::AsRawFd;
+        let (theirs, mut ours) = std::os::unix::net::UnixStream::pair()?;
+        let load = serde_json::json!({
+            "id": 1,
+            "method": "Extensions.loadUnpacked",
+            "params": { "path": self.extension_folder() },
+        });
+        write!(ours, "{load}\0")?;
+        command.args(["--remote-debugging-pipe", "--enable-unsafe-extension-debugging"]);
+        // SAFETY: `dup2` is safe between fork and exec. The runtime holds descriptors 3 and 4, so
+        // `theirs` is another.
+        unsafe {
+            command.pre_exec(move || {
+                let failed = [3, 4].iter().any(|&to| libc::dup2(theirs.as_raw_fd(), to) < 0);
+                if failed { Err(std::io::Error::last_os_error()) } else { Ok(()) }
+            });
+        }
+        Ok(ours)
+    }
+
+    fn chromium(&self, command: &mut Command, user: &BaseDirs) -> Result<()> {
         let hosts = match self.browser.hosts(user) {
-            Hosts::Folder(_) => Hosts::Folder(self.folder.join("NativeMessagingHosts")),
-            key => key,
+            Hosts::Folder(_) if !self.browser.borrows_hosts() => {
+                Hosts::Folder(self.folder.join("NativeMessagingHosts"))
+            }
+            shared => shared,
         };
-        register(self.home, &hosts, Family::Chromium, &env::current_exe()?)?;
+        register(self.home, &hosts, Family::Chromium, &this_program()?, None)?;
         let flag = |name: &str, path: &Path| OsString::from_iter([name.as_ref(), path.as_os_str()]);
         command.args(CHROMIUM_FLAGS).arg(flag("--user-data-dir=", &self.folder));
         // The flag takes a list, so the path is a relative one, in which there is no comma.
@@ -95,7 +118,13 @@ impl Profile<'_> {
             // Firefox looks for hosts only under HOME, so it gets its own, and the host the real one.
             let private = self.folder.join("home");
             let starter = write_starter(&private.join("lopper"), "HOME", user.home_dir())?;
-            register(self.home, &self.browser.hosts_under(&private), Family::Firefox, &starter)?;
+            register(
+                self.home,
+                &self.browser.hosts_under(&private),
+                Family::Firefox,
+                &starter,
+                None,
+            )?;
             command.env("HOME", &private);
             if env::var_os("XAUTHORITY").is_none() {
                 command.env("XAUTHORITY", user.home_dir().join(".Xauthority"));
@@ -107,7 +136,13 @@ impl Profile<'_> {
             let downloads = serde_json::to_string(&downloads)?;
             preferences += &format!("user_pref(\"browser.download.dir\", {downloads});\n");
         } else {
-            register(self.home, &self.browser.hosts(user), Family::Firefox, &env::current_exe()?)?;
+            register(
+                self.home,
+                &self.browser.hosts(user),
+                Family::Firefox,
+                &this_program()?,
+                None,
+            )?;
         }
         store::write(&self.folder.join("user.js"), preferences.as_bytes())?;
         command.arg("--no-remote").arg("--profile").arg(&self.folder);

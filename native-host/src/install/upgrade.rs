@@ -1,0 +1,82 @@
+//! Brings the host and the extension into step after the program has been replaced: the old host
+//! leaves, the browser starts the new one, and that one rewrites the extension and has it reloaded.
+
+use super::browsers::Family;
+use super::extension::{self, write_if_changed};
+use super::manifest::extension_id;
+use super::setup::{extension_folder, write_extension};
+use crate::store::{self, Home};
+use anyhow::{Result, ensure};
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+const LOOK_EVERY: Duration = Duration::from_secs(2);
+/// An extension that comes back unchanged within this time is not reloaded again.
+const RETRY_AFTER: Duration = Duration::from_secs(60);
+/// Where Firefox keeps its profiles, under the user's home folder.
+const FIREFOX_PROFILES: [&str; 4] = [
+    ".mozilla/firefox",
+    ".config/mozilla/firefox",
+    "Library/Application Support/Firefox/Profiles",
+    "AppData/Roaming/Mozilla/Firefox/Profiles",
+];
+
+/// Returns once the file of this program holds another, and has stopped changing.
+pub async fn program_replaced() {
+    let Ok(program) = super::register::this_program() else { return std::future::pending().await };
+    let stamp = || program.metadata().ok().map(|about| (about.len(), about.modified().ok()));
+    let (started, mut last) = (stamp(), stamp());
+    loop {
+        tokio::time::sleep(LOOK_EVERY).await;
+        let before = std::mem::replace(&mut last, stamp());
+        if last.is_some() && last != started && last == before {
+            return;
+        }
+    }
+}
+
+/// Writes this program's extension over the one that `setup` wrote. Fails if reloading cannot help.
+pub fn refresh(home: &Home, browser: &str, profile: &str) -> Result<()> {
+    let family = Family::of(browser);
+    let folder = extension_folder(home, family);
+    ensure!(folder.exists(), "`setup` has not been run");
+    let name: String = profile.chars().filter(|c| c.is_alphanumeric()).collect();
+    let mark = folder.with_extension(format!("{name}.reloaded"));
+    let age =
+        mark.metadata().and_then(|about| about.modified()).ok().and_then(|at| at.elapsed().ok());
+    let tried = fs::read(&mark).is_ok_and(|tried| tried == extension::version().as_bytes());
+    ensure!(!tried || age.is_none_or(|age| age > RETRY_AFTER), "reloading did not help");
+    store::write(&mark, extension::version().as_bytes())?;
+    write_extension(home, family)?;
+    if family == Family::Firefox {
+        let archive = fs::read(folder.with_extension("xpi"))?;
+        unsigned_copies().try_for_each(|copy| write_if_changed(&copy, &archive))?;
+    }
+    Ok(())
+}
+
+/// What every command says for as long as the two differ.
+pub fn mismatch(extension_version: &str) -> Option<String> {
+    (!extension::matches(extension_version)).then(|| {
+        format!(
+            "the extension is version {extension_version} and the host {}; restart the browser, \
+             and if they still differ run `lopper setup` and load the extension again",
+            extension::version()
+        )
+    })
+}
+
+/// Firefox installs an add-on by copying it into the profile. A signed one is the store's to update.
+fn unsigned_copies() -> impl Iterator<Item = PathBuf> {
+    let user = std::env::home_dir().unwrap_or_default();
+    let is_unsigned = |copy: &Path| {
+        let archive = fs::File::open(copy).ok().and_then(|file| zip::ZipArchive::new(file).ok());
+        archive.is_some_and(|archive| archive.index_for_name("META-INF/manifest.mf").is_none())
+    };
+    let name = format!("extensions/{}.xpi", extension_id(Family::Firefox));
+    (FIREFOX_PROFILES.into_iter().filter_map(move |folder| fs::read_dir(user.join(folder)).ok()))
+        .flat_map(|profiles| profiles.flatten())
+        .map(move |profile| profile.path().join(&name))
+        .filter(move |copy| is_unsigned(copy))
+}
