@@ -55,7 +55,8 @@ impl Client {
     ) -> Result<Box<RawValue>> {
         let stream = self.connect().await?;
         let (mut from, mut to) = (&stream, &stream);
-        let caller = Caller { version: VERSION.to_owned(), ..self.caller.clone() };
+        let secrets = crate::guard::secrets::gather(&self.home, &serde_json::to_string(&command)?)?;
+        let caller = Caller { version: VERSION.to_owned(), secrets, ..self.caller.clone() };
         framing::write(&mut to, &FromClient::Request(Box::new(Request { command, caller })))
             .await?;
         let mut open: Option<Question> = None;

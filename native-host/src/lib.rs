@@ -1,12 +1,20 @@
 //! The `lopper` binary: the browser's native-messaging host, and the clients that drive it.
 
+pub mod browser;
 pub mod bundle;
+pub mod cli;
 pub mod client;
 pub mod guard;
+pub mod host;
 pub mod install;
+pub mod output;
+pub mod read;
 pub mod recipe;
 pub mod store;
+pub mod view;
 pub mod wire;
+
+use lopper_protocol::command::{Exit, Failure};
 
 /// Returns a [`lopper_protocol::command::Failure`] with this exit status. Any other error exits 1.
 #[macro_export]
@@ -18,4 +26,10 @@ macro_rules! fail {
         )
         .into())
     };
+}
+
+/// An error as its one line and its exit status.
+pub fn failure(error: &anyhow::Error) -> Failure {
+    let exit = error.downcast_ref::<Failure>().map_or(Exit::Failed, |failure| failure.exit);
+    Failure::new(exit, format!("{error:#}"))
 }

@@ -20,15 +20,15 @@ pub enum Query {
     /// Answers [`Seen`].
     Look(Look),
     /// Remembers the page as it is before an action in another frame.
-    Begin,
+    Begin { channel: String },
     /// Answers [`Performed`].
     Perform(Deed),
     /// Answers with the milliseconds that the page still needs to come to rest; 0 if it has.
-    Rest { requested: bool },
-    /// Answers [`Verified`]. The action stays open unless this is the `last` look at it.
     /// `requested` says that the action set off a request, which explains a late change.
-    Verify { last: bool, requested: bool },
-    /// Moves the main scroller to this offset, and answers [`crate::page::Scroll`].
+    Rest { requested: bool },
+    /// Ends the action, and answers [`Verified`].
+    Verify,
+    /// Moves the main scroller to this offset.
     ScrollTo { above: u32 },
 }
 
@@ -71,6 +71,7 @@ pub struct Deed {
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct File {
     pub name: String,
+    pub media_type: String,
     pub base64: String,
 }
 
@@ -87,6 +88,8 @@ pub enum Performed {
 pub struct Verified {
     /// The page now, with added and changed nodes marked.
     pub seen: Seen,
+    /// False for a document that came after the action began.
+    pub compared: bool,
     pub removed: Vec<Node>,
     pub notices: Vec<Notice>,
     /// For an action with a postcondition, whether it holds.
@@ -121,8 +124,9 @@ pub enum Notice {
         field: String,
         message: String,
     },
+    /// The focus went to this element; 0 if that is no control.
     Focused {
-        name: String,
+        element: u32,
     },
     Scrolled,
     Reordered,

@@ -134,6 +134,10 @@ pub enum Event {
     Navigating {
         top: bool,
     },
+    /// The top frame's request was sent on from this address.
+    Redirected {
+        url: String,
+    },
     Committed {
         top: bool,
     },
@@ -185,6 +189,8 @@ pub struct TabState {
     pub discarded: bool,
     /// The HTTP status of the top document, if it loaded while the extension ran.
     pub status: Option<u16>,
+    /// The top document came by sending a form, so loading it again would send that again.
+    pub posted: bool,
 }
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]

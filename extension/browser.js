@@ -1,0 +1,24 @@
+// All that differs between the browsers.
+
+export const api = globalThis.browser ?? chrome;
+
+const firefox = api.runtime.getURL("").startsWith("moz-extension:");
+
+/** Chromium applies a page's script policy to WASM in a content script; Firefox does not. */
+export const policyBindsWasm = !firefox;
+
+/** @returns {string} */
+export function browserName() {
+  if (firefox) return "firefox";
+  /** @type {{brand: string}[]} */
+  const brands = /** @type {any} */ (navigator).userAgentData?.brands ?? [];
+  const names = brands.map(({ brand }) => brand.toLowerCase()).join(" ");
+  return ["edge", "brave", "vivaldi", "chrome"].find((name) => names.includes(name)) ?? "chromium";
+}
+
+/**
+ * Why a port closed, if the browser says.
+ * @param {chrome.runtime.Port & {error?: Error}} port
+ * @returns {string | undefined}
+ */
+export const closeReason = (port) => port.error?.message ?? api.runtime.lastError?.message;

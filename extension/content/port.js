@@ -1,0 +1,35 @@
+// Connects the content script, which `lopperEngine` makes, to the background script.
+globalThis.lopperPort ??= (() => {
+  const api = globalThis.browser ?? chrome;
+  /** @type {(element: any) => ShadowRoot | null} */
+  const shadowRootOf = api.dom?.openOrClosedShadowRoot
+    ? (element) => (element instanceof HTMLElement ? api.dom.openOrClosedShadowRoot(element) : null)
+    : (element) => element.openOrClosedShadowRoot;
+
+  /** @type {import("../globals").Engine | undefined} */
+  let engine;
+  const running = () => {
+    if (!engine) {
+      engine = globalThis.lopperEngine();
+      engine.start(engine.name, shadowRootOf);
+    }
+    return engine;
+  };
+
+  api.runtime.onConnect.addListener((port) => {
+    port.onMessage.addListener(async ({ id, call }) => {
+      try {
+        port.postMessage({ id, value: running().handle(call) });
+        // Frameworks render in microtasks, which belong to the call.
+        for (let turn = 0; turn < 20; turn++) await null;
+        engine?.end_of_task();
+      } catch (error) {
+        // A string is a refusal. Anything else leaves the instance unsound, so it is made anew.
+        if (typeof error === "string") return port.postMessage({ id, error });
+        engine = undefined;
+        port.postMessage({ id, error: `the content script crashed (${error}); take a new snapshot` });
+      }
+    });
+  });
+  return true;
+})();

@@ -1,0 +1,13 @@
+/** The exports of the `wasm-pruner` crate. */
+export interface Engine {
+  name: string;
+  start(name: string, shadowRootOf: (element: Element) => ShadowRoot | null): void;
+  handle(call: unknown): string;
+  end_of_task(): void;
+}
+
+declare global {
+  var browser: typeof chrome | undefined;
+  var lopperEngine: () => Engine;
+  var lopperPort: boolean | undefined;
+}

@@ -1,0 +1,288 @@
+//! Actions on a whole tab: loading pages, history, and opening, switching and closing tabs.
+
+use super::Acted;
+use super::settle::{Loading, Watch};
+use super::verdict;
+use crate::fail;
+use crate::guard::site::{self, Site};
+use crate::guard::sites::Right;
+use crate::host::Session;
+use crate::view::changes;
+use anyhow::Result;
+use lopper_protocol::action::TabId;
+use lopper_protocol::content::Look;
+use lopper_protocol::extension::Order;
+use lopper_protocol::page::Page;
+use lopper_protocol::report::{Outcome, Verdict};
+use std::time::Duration;
+use tokio::time::Instant;
+
+const TO_BEGIN: Duration = Duration::from_secs(3);
+const TO_ARRIVE: Duration = Duration::from_secs(25);
+const TO_LOAD: Duration = Duration::from_secs(5);
+const TO_FETCH: Duration = Duration::from_secs(4);
+const TO_RENDER: Duration = Duration::from_millis(1000);
+const QUIET: Duration = Duration::from_millis(50);
+const MOST_WAIT_SECONDS: u32 = 600;
+
+/// What to do on arriving at a site that is not allowed.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Stranger {
+    Ask,
+    LeaveUnread,
+}
+
+impl Session {
+    /// Loads an address in the working tab, or in a new one, which may have its own window.
+    pub(super) async fn open(&self, typed: &str, new_window: Option<bool>) -> Result<Acted> {
+        let url = site::address(typed)?;
+        self.require(&typed.parse()?, Right::Read, url.as_str(), None).await?;
+        let tab = match new_window {
+            Some(window) => self.new_tab(None, window).await?,
+            None => self.tab_to_load().await?,
+        };
+        self.travel(tab, Order::Navigate { tab, url: url.into() }, Stranger::Ask).await
+    }
+
+    /// Back, forward or reload.
+    pub(super) async fn revisit(&self, order: impl Fn(TabId) -> Order) -> Result<Acted> {
+        let tab = self.tab().await?;
+        // Leaving a page that a link of Lopper's led to needs no grant for it.
+        let leaving =
+            matches!(order(tab), Order::Back { .. }) && self.host.browser.log(tab, |log| log.own);
+        if let (state, Some(site)) = self.tab_state(tab).await?
+            && !leaving
+        {
+            self.require(&site, Right::Read, &state.frames[0].url, Some(tab)).await?;
+        }
+        self.travel(tab, order(tab), Stranger::LeaveUnread).await
+    }
+
+    pub(super) async fn switch_to(&self, tab: TabId) -> Result<Acted> {
+        if !self.list_tabs().await?.tabs.iter().any(|listed| listed.id == tab) {
+            fail!(Failed, "there is no tab {tab} on an allowed site; `lopper tabs` lists them");
+        }
+        self.work_in(tab, false);
+        if self.host.hello.launched {
+            self.host.link.order::<()>(Order::Activate { tab }).await?;
+        }
+        let page = self.look(Look::default()).await?;
+        Ok(self.on_new_page(tab, page, Vec::new()))
+    }
+
+    pub(super) async fn close(&self, tab: Option<TabId>) -> Result<Acted> {
+        let tab = match tab {
+            Some(tab) => tab,
+            None => self.tab().await?,
+        };
+        if !self.host.browser.log(tab, |log| log.own) {
+            self.frames(tab, Right::Act).await?;
+        }
+        let mut watch = self.host.browser.watch(tab);
+        self.tab_state(tab).await?;
+        let closing = self.host.link.order::<()>(Order::Close { tab });
+        let _ = tokio::time::timeout(TO_BEGIN, closing).await;
+        watch.until(TO_BEGIN / 3, |_| false).await;
+        Ok(Acted::without_page(match watch.closed {
+            true => Outcome {
+                verdict: Verdict::Ok,
+                changes: format!("closed tab {tab}"),
+                ..Outcome::default()
+            },
+            false => Outcome::failed("the tab stays open; the page may be asking whether to leave"),
+        }))
+    }
+
+    pub(super) async fn wait_for(
+        &self,
+        text: &str,
+        gone: bool,
+        seconds: Option<u32>,
+    ) -> Result<Acted> {
+        let seconds = seconds.unwrap_or(10).min(MOST_WAIT_SECONDS);
+        let deadline = Instant::now() + Duration::from_secs(seconds.into());
+        let squeeze = |text: &str| text.to_lowercase().split_whitespace().collect::<String>();
+        loop {
+            let page = self.look(Look { whole: true, ..Look::default() }).await?;
+            let shown: String = page
+                .nodes
+                .iter()
+                .flat_map(|node| [node.name.as_str(), node.value.as_deref().unwrap_or("")])
+                .collect();
+            let holds = squeeze(&shown).contains(&squeeze(text)) != gone;
+            if holds || Instant::now() > deadline {
+                let (verdict, reason) = match holds {
+                    true => (Verdict::Ok, None),
+                    false => (
+                        Verdict::Failed,
+                        Some(format!(
+                            "the text is still {} after {seconds} s",
+                            if gone { "there" } else { "missing" }
+                        )),
+                    ),
+                };
+                let outcome = Outcome {
+                    verdict,
+                    reason,
+                    url: page.url.clone(),
+                    tab: Some(self.tab().await?),
+                    ..Outcome::default()
+                };
+                return Ok(Acted { outcome, page: Some(page) });
+            }
+            tokio::time::sleep(Duration::from_millis(100)).await;
+        }
+    }
+
+    pub(super) async fn travel(
+        &self,
+        tab: TabId,
+        order: Order,
+        stranger: Stranger,
+    ) -> Result<Acted> {
+        let _turn = self.host.browser.log(tab, |log| log.turn.clone()).lock_owned().await;
+        let mut watch = self.host.browser.watch(tab);
+        let through_history = matches!(order, Order::Back { .. } | Order::Forward { .. });
+        match self.host.link.order::<()>(order).await {
+            Ok(()) => {
+                watch
+                    .until(TO_BEGIN, |watch| {
+                        watch.top > Loading::No || watch.moved || watch.error.is_some()
+                    })
+                    .await
+            }
+            Err(_) if through_history => {}
+            Err(error) => return Err(error),
+        }
+        if watch.top == Loading::No && !watch.moved && watch.error.is_none() {
+            let mut outcome = Outcome::failed(
+                "the page stays; it may be asking whether to leave, so look at the tab",
+            );
+            if through_history {
+                (outcome.verdict, outcome.reason) =
+                    (Verdict::NoEffect, Some("there is no page to go to".into()));
+            }
+            return Ok(Acted::without_page(Outcome { tab: Some(tab), ..outcome }));
+        }
+        self.arrive(tab, &mut watch, stranger, Vec::new()).await
+    }
+
+    /// Waits for the page that the tab is loading, and says what it shows.
+    pub(super) async fn arrive(
+        &self,
+        tab: TabId,
+        watch: &mut Watch,
+        stranger: Stranger,
+        mut notes: Vec<String>,
+    ) -> Result<Acted> {
+        loop {
+            watch
+                .until(TO_ARRIVE, |watch| !matches!(watch.top, Loading::Begun | Loading::Committed))
+                .await;
+            if let Some(outcome) = mishap(watch).await {
+                return Ok(Acted::without_page(Outcome { tab: Some(tab), ..outcome }));
+            }
+            let (state, site) = self.tab_state(tab).await?;
+            if stranger == Stranger::LeaveUnread
+                && !site.as_ref().is_some_and(|site| {
+                    self.allowed().is_ok_and(|allowed| allowed(site, Right::Read))
+                })
+            {
+                return Ok(Acted::without_page(unread(tab, site, notes)));
+            }
+            // The first look also sets the content script watching what moves by itself.
+            watch.until(TO_LOAD, |watch| watch.top != Loading::Parsed).await;
+            watch
+                .until(TO_FETCH, |watch| !watch.is_fetching() || watch.top == Loading::Begun)
+                .await;
+            let deadline = Instant::now() + TO_RENDER;
+            let mut page: Option<Page> = None;
+            while !matches!(watch.top, Loading::Begun | Loading::Committed) {
+                let now = self.look(Look::default()).await?;
+                let same =
+                    |old: &Page| (old.elements, old.nodes.len()) == (now.elements, now.nodes.len());
+                if page.as_ref().is_some_and(same) && !watch.is_fetching()
+                    || Instant::now() > deadline
+                {
+                    notes.extend(
+                        state
+                            .status
+                            .filter(|&status| status >= 400)
+                            .map(|status| format!("the site answered {status}")),
+                    );
+                    return Ok(self.on_new_page(tab, now, notes));
+                }
+                page = Some(now);
+                watch.until(QUIET, |_| false).await;
+            }
+        }
+    }
+
+    fn on_new_page(&self, tab: TabId, page: Page, mut notes: Vec<String>) -> Acted {
+        notes.push(changes::new_page(self, &page));
+        let outcome = Outcome {
+            verdict: Verdict::Ok,
+            reason: None,
+            changes: notes.join("\n"),
+            url: page.url.clone(),
+            tab: Some(tab),
+        };
+        Acted { outcome, page: Some(page) }
+    }
+}
+
+/// The outcome of a navigation that brought no page.
+async fn mishap(watch: &mut Watch) -> Option<Outcome> {
+    // A download, like a page that moves on by itself, shows first as an aborted navigation.
+    let aborted = watch.error.as_ref().is_some_and(|error| {
+        error.contains("ABORTED") || error.contains("2152398850") || error.contains("2153578")
+    });
+    if aborted && watch.top == Loading::No {
+        watch
+            .until(Duration::from_millis(700), |watch| {
+                !watch.downloads.is_empty() || watch.top > Loading::No
+            })
+            .await;
+        watch
+            .until(TO_ARRIVE, |watch| {
+                if watch.downloads.is_empty() {
+                    !matches!(watch.top, Loading::Begun | Loading::Committed)
+                } else {
+                    !watch.is_fetching()
+                }
+            })
+            .await;
+    }
+    let downloads = verdict::downloads(watch, None);
+    Some(match &watch.error {
+        _ if watch.closed => {
+            Outcome { verdict: Verdict::Ok, changes: "the tab closed".into(), ..Outcome::default() }
+        }
+        _ if watch.top == Loading::Begun => Outcome::failed(format!(
+            "the site did not answer in {} s; try `lopper reload`",
+            TO_ARRIVE.as_secs()
+        )),
+        Some(_) if !downloads.is_empty() => {
+            Outcome { verdict: Verdict::Ok, changes: downloads.join("\n"), ..Outcome::default() }
+        }
+        Some(error) if !aborted || watch.top == Loading::No => Outcome::failed(format!(
+            "the page did not load ({error}); check the address and the connection"
+        )),
+        _ => return None,
+    })
+}
+
+fn unread(tab: TabId, site: Option<Site>, mut notes: Vec<String>) -> Outcome {
+    notes.push(match site {
+        Some(site) => format!(
+            "went to {site}, which is not allowed and was not read; to read it: lopper allow {site}"
+        ),
+        None => "went to something that is no web page, and was not read".to_owned(),
+    });
+    Outcome {
+        verdict: Verdict::Ok,
+        changes: notes.join("\n"),
+        tab: Some(tab),
+        ..Outcome::default()
+    }
+}

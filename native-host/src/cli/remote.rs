@@ -1,0 +1,110 @@
+//! The commands that a browser's host carries out.
+
+use super::terminal::{self, Terminal};
+use crate::client::Client;
+use crate::output;
+use crate::store::Home;
+use anyhow::Result;
+use clap::{ArgMatches, Args, FromArgMatches, Subcommand};
+use lopper_protocol::action::{Action, TabId};
+use lopper_protocol::command::{Caller, Command, Exit};
+use std::io::IsTerminal;
+
+/// One of the protocol's commands, each of which also takes the options.
+pub struct Remote {
+    command: Command,
+    options: Options,
+}
+
+#[derive(Args)]
+#[command(about = None, long_about = None, next_help_heading = "Common options")]
+struct Options {
+    /// Make this tab the working tab first
+    #[arg(long, value_name = "ID")]
+    tab: Option<TabId>,
+    /// Which browser, if several are connected
+    #[arg(long, value_name = "NAME", env = "LOPPER_BROWSER")]
+    browser: Option<String>,
+    /// Answer every confirmation with yes; grants no site
+    #[arg(long)]
+    yes: bool,
+    /// Accept a page's confirm dialog, or answer its prompt with TEXT
+    #[arg(long, value_name = "TEXT", num_args = 0..=1, require_equals = true, default_missing_value = "")]
+    accept: Option<String>,
+    /// A preset or a GGUF file
+    #[arg(long, env = "LOPPER_MODEL")]
+    model: Option<String>,
+}
+
+pub async fn run(home: Home, Remote { mut command, options }: Remote, json: bool) -> Result<Exit> {
+    if let Command::Act(Action::Upload { files, .. }) = &mut command {
+        *files = files.iter().map(std::path::absolute).collect::<Result<_, _>>()?;
+    }
+    let Options { tab, browser, yes, accept, model } = options;
+    let model =
+        model.filter(|model| !model.is_empty()).map(|model| match std::path::absolute(&model) {
+            Ok(path)
+                if path.exists()
+                    || model.contains(std::path::is_separator)
+                    || model.ends_with(".gguf") =>
+            {
+                path.to_string_lossy().into_owned()
+            }
+            _ => model,
+        });
+    let attended = std::io::stdin().is_terminal() && std::io::stderr().is_terminal();
+    let client = Client {
+        home,
+        browser,
+        caller: Caller { tab, yes, accept, model, attended, ..Caller::default() },
+    };
+    match client.send_raw(command.clone(), &mut Terminal::new(json)).await {
+        Ok(report) if json && matches!(command, Command::Snapshot(_)) => {
+            Ok(terminal::say(report.get()))
+        }
+        Ok(report) => {
+            let output = output::render(&command, &report)?;
+            terminal::say(if json { report.get() } else { &output.text });
+            output.note.filter(|_| !json).inspect(|note| terminal::complain(note, None));
+            Ok(output.exit)
+        }
+        Err(error) => {
+            let failure = crate::failure(&error);
+            terminal::complain(&failure.message, json.then(|| output::failure(&command, &failure)));
+            Ok(failure.exit)
+        }
+    }
+}
+
+impl FromArgMatches for Remote {
+    fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
+        let own = matches.subcommand().map_or(matches, |(_, own)| own);
+        Ok(Self {
+            command: Command::from_arg_matches(matches)?,
+            options: Options::from_arg_matches(own)?,
+        })
+    }
+
+    fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {
+        Self::from_arg_matches(matches).map(|parsed| *self = parsed)
+    }
+}
+
+impl Subcommand for Remote {
+    fn augment_subcommands(cli: clap::Command) -> clap::Command {
+        let own = Command::augment_subcommands(clap::Command::new(""));
+        let with_options = |command: &clap::Command| {
+            Options::augment_args(command.clone())
+                .about(command.get_about().cloned().unwrap_or_default())
+        };
+        cli.subcommands(own.get_subcommands().map(with_options))
+    }
+
+    fn augment_subcommands_for_update(cli: clap::Command) -> clap::Command {
+        Self::augment_subcommands(cli)
+    }
+
+    fn has_subcommand(name: &str) -> bool {
+        Command::has_subcommand(name)
+    }
+}

@@ -1,0 +1,62 @@
+//! One line for each command.
+
+use super::{Host, Session, locked};
+use crate::browser::Chooser;
+use crate::{read, view};
+use anyhow::{Result, bail};
+use lopper_protocol::VERSION;
+use lopper_protocol::command::{Command, Request, ToClient};
+use lopper_protocol::report::HostStatus;
+use serde_json::value::{RawValue, to_raw_value as report};
+use std::sync::Arc;
+use std::time::Duration;
+use tokio::sync::mpsc;
+use tokio_util::sync::CancellationToken;
+
+/// How long a stopped command has to wind up and say how far it got.
+const GRACE: Duration = Duration::from_millis(400);
+
+pub async fn run(
+    host: Arc<Host>,
+    Request { command, caller }: Request,
+    out: mpsc::UnboundedSender<ToClient>,
+    stop: CancellationToken,
+) -> Result<Box<RawValue>> {
+    match command {
+        Command::Status => return Ok(report(&status(&host))?),
+        Command::Stop => return Ok(report(&serde_json::json!({ "stopped": host.stop_all() }))?),
+        _ => {}
+    }
+    let session = Session::begin(host, caller, &command, out, stop.clone()).await?;
+    let stopped = async {
+        stop.cancelled().await;
+        tokio::time::sleep(GRACE).await;
+    };
+    tokio::select! {
+        done = carry_out(&session, command) => done,
+        () = stopped => bail!("stopped by the user"),
+    }
+}
+
+async fn carry_out(session: &Session, command: Command) -> Result<Box<RawValue>> {
+    Ok(match command {
+        Command::Snapshot(view) => report(&view::snapshot(session, &view).await?),
+        Command::Read(reading) => report(&read::article(session, &reading).await?),
+        Command::Table(tabling) => report(&read::table(session, &tabling).await?),
+        Command::Tabs => report(&session.list_tabs().await?),
+        Command::Act(action) => report(&session.act(action, Chooser::User).await?.outcome),
+        Command::Step(_) | Command::Run(_) => bail!("this build has no agent"),
+        Command::Status | Command::Stop => unreachable!("these need no session"),
+    }?)
+}
+
+fn status(host: &Host) -> HostStatus {
+    HostStatus {
+        browser: host.hello.browser.clone(),
+        profile: host.hello.profile.clone(),
+        host_version: VERSION.to_owned(),
+        extension_version: host.hello.version.clone(),
+        pid: std::process::id(),
+        busy: locked(&host.activity).commands.len() as u32,
+    }
+}

@@ -1,0 +1,106 @@
+//! Performs an action with the events that a person's input would send.
+
+mod choose;
+mod events;
+mod keyboard;
+mod pointer;
+mod reach;
+pub mod scroll;
+mod transfer;
+mod typing;
+
+use crate::dom::{self, Flat};
+use crate::see::role::Tag;
+use crate::see::{identity, secrets};
+use crate::verify::{self, Expectation};
+use lopper_protocol::action::{Action, Ref};
+use lopper_protocol::content::{Deed, Performed};
+use web_sys::Element;
+
+/// Why an action stops short.
+pub enum Halt {
+    /// Nothing more will be done.
+    Refused(String),
+    /// The page must react first; the reason holds if it never does.
+    Waiting(String),
+}
+
+type Attempt<T = ()> = Result<T, Halt>;
+
+fn refuse<T>(reason: impl Into<String>) -> Attempt<T> {
+    Err(Halt::Refused(reason.into()))
+}
+
+pub fn perform(deed: &Deed) -> Performed {
+    match attempt(deed) {
+        Ok(()) => Performed::Done(verify::watch::take_notices()),
+        Err(Halt::Waiting(reason)) => Performed::Again(reason),
+        Err(Halt::Refused(reason)) => Performed::Refused(secrets::scrubbed(&reason)),
+    }
+}
+
+fn attempt(deed: &Deed) -> Attempt {
+    let main = deed.action.refs().first().copied();
+    if let (Some(main), false) = (main, matches!(deed.action, Action::Scroll { .. })) {
+        reach::bring_into_view(&target(main)?);
+    }
+    // This walk also retires the number of a row that has been recycled.
+    verify::begin(main.and_then(|main| identity::element(main.0)), &deed.channel);
+    let element = main.map(target).transpose()?;
+    identity::note_action(main.map_or(0, |main| main.0));
+    verify::watch::start_of_task();
+    let subject = || {
+        element
+            .clone()
+            .or_else(dom::focused)
+            .ok_or_else(|| Halt::Refused("nothing has the focus; name a ref".into()))
+    };
+    if deed.secret {
+        secrets::mark(&typing::field(&subject()?)?);
+    }
+    match &deed.action {
+        Action::Click { .. } => pointer::click_and_expect(&subject()?),
+        Action::DoubleClick { .. } => pointer::double_click(&subject()?),
+        Action::Hover { .. } => pointer::hover(&subject()?),
+        Action::Fill { text, .. } => fill(&subject()?, text, deed.attempt),
+        Action::Type { text, .. } => typing::type_keys(&subject()?, text),
+        Action::Select { options, .. } => choose::select(&subject()?, options, deed.attempt),
+        Action::Check { .. } => choose::check(&subject()?, true),
+        Action::Uncheck { .. } => choose::check(&subject()?, false),
+        Action::Press { key, .. } => keyboard::press(element.as_ref(), key),
+        Action::Scroll { direction, .. } => scroll::by_a_screen(element.as_ref(), *direction),
+        Action::Drag { to, .. } => transfer::drag(&subject()?, &target(*to)?, deed.attempt),
+        Action::Upload { .. } => transfer::upload(&subject()?, &deed.files),
+        other => refuse(format!("`{other}` is not for a page to do")),
+    }
+}
+
+fn target(number: Ref) -> Attempt<Element> {
+    let stale = || {
+        Halt::Refused(
+            "the element is gone, or now stands for something else; take a new snapshot".into(),
+        )
+    };
+    identity::element(number.0).ok_or_else(stale)
+}
+
+/// Gives a control the value, in whichever way that control takes one.
+fn fill(element: &Element, text: &str, attempt: u32) -> Attempt {
+    let tag = Tag::of(element);
+    if tag.control_role().is_some_and(|role| role.is_checkable()) {
+        return match text.trim().to_lowercase().as_str() {
+            "true" | "yes" | "on" | "1" => choose::check(element, true),
+            "false" | "no" | "off" | "0" => choose::check(element, false),
+            _ => refuse("this is ticked, not typed into; give true or false"),
+        };
+    }
+    let is_list = tag.name == "select"
+        || (tag.aria_role() == "combobox" && !element.is(":read-write,:has(input)"));
+    if is_list {
+        return choose::select(element, &[text.to_owned()], attempt);
+    }
+    let field = typing::field(element)?;
+    typing::fill(&field, text)?;
+    verify::expect(Expectation::Value { field, text: text.to_owned(), whole: true });
+    Ok(())
+}

@@ -1,0 +1,151 @@
+//! Whether a person could get at an element, and at which point.
+
+use super::{Attempt, refuse};
+use crate::dom::{self, Flat, Loose, Rect};
+use crate::see::name;
+use lopper_protocol::outline::shorten;
+use wasm_bindgen::JsValue;
+use web_sys::{DomRect, Element};
+
+/// Where the pointer goes, and the innermost element there.
+#[derive(Clone)]
+pub struct Spot {
+    pub element: Element,
+    pub x: f64,
+    pub y: f64,
+}
+
+/// Scrolls only if it must, and then to the middle, which fixed bars leave free.
+pub fn bring_into_view(element: &Element) {
+    for block in ["center", "end", "start"] {
+        if free_spot(element).is_ok() {
+            return;
+        }
+        let Some(face) = faces(element).into_iter().find(|face| face.extent().spans(2.0)) else {
+            return;
+        };
+        let boxed = if face.has_box() {
+            Some(face)
+        } else {
+            face.first_element_child().or(face.flat_parent())
+        };
+        let options = dom::object(&[
+            ("block", block.into()),
+            ("inline", "nearest".into()),
+            ("behavior", "instant".into()),
+        ]);
+        boxed.inspect(|boxed| drop(boxed.invoke("scrollIntoView", &[options])));
+    }
+}
+
+pub fn enabled(element: &Element) -> Attempt {
+    if element.is(":disabled")
+        || element.lineage().any(|at| at.attribute("aria-disabled") == "true")
+    {
+        return refuse("the element is disabled");
+    }
+    if element.lineage().any(|at| at.has_attribute("inert")) {
+        return refuse("the element is inert, as behind a dialog");
+    }
+    Ok(())
+}
+
+/// The spot for a click, or what is in the way.
+pub fn spot(element: &Element) -> Attempt<Spot> {
+    enabled(element)?;
+    uncovered(element)
+}
+
+pub fn uncovered(element: &Element) -> Attempt<Spot> {
+    free_spot(element).or_else(|cover| match cover {
+        Some(cover) if cover.holds(element) && !cover.is("html,body") => {
+            refuse("the element does not take the pointer")
+        }
+        Some(cover) => refuse(format!("the element is covered by {}", describe(&cover))),
+        None => refuse("the element is not visible"),
+    })
+}
+
+/// The element, and the labels that a person clicks in its stead.
+fn faces(element: &Element) -> Vec<Element> {
+    let labels = element.property("labels").items::<Element>();
+    let styled = element.is("input:is([type=checkbox],[type=radio],[type=file])");
+    std::iter::once(element.clone()).chain(labels.into_iter().filter(|_| styled)).collect()
+}
+
+/// A spot at which the element is on top, or else what is on top of it.
+fn free_spot(element: &Element) -> Result<Spot, Option<Element>> {
+    let mut cover = None;
+    let faces = faces(element);
+    for face in &faces {
+        let lines = face.invoke("getClientRects", &[]).items::<JsValue>().into_iter().take(3);
+        let boxes = lines.map(|line| Rect::from(DomRect::from(line))).chain([face.extent()]);
+        for part in boxes.map(|rect| rect.overlap(dom::viewport())).filter(|part| part.spans(0.5)) {
+            let mut nested = None;
+            for (across, down) in
+                [(0.5, 0.5), (0.15, 0.5), (0.85, 0.5), (0.5, 0.15), (0.5, 0.85), (0.03, 0.1)]
+            {
+                let (x, y) = (part.left + part.width() * across, part.top + part.height() * down);
+                let Some(hit) = dom::element_at(x, y) else { continue };
+                match faces.iter().find(|face| face.holds(&hit)) {
+                    Some(face) if lands_on_inner_control(face, &hit, element) => {
+                        nested = nested.or(Some(Spot { element: face.clone(), x, y }))
+                    }
+                    Some(_) => return Ok(Spot { element: hit, x, y }),
+                    None if shows_slotted_text(&hit, face) => {
+                        return Ok(Spot { element: face.clone(), x, y });
+                    }
+                    None if is_part_of_widget(element, &hit) => {
+                        nested = nested.or(Some(Spot { element: hit, x, y }))
+                    }
+                    None => cover = cover.or(Some(hit)),
+                }
+            }
+            if let Some(spot) = nested {
+                return Ok(spot);
+            }
+        }
+    }
+    Err(cover)
+}
+
+/// A click on a row must not land on the row's own Delete button.
+fn lands_on_inner_control(face: &Element, hit: &Element, subject: &Element) -> bool {
+    let mut between = hit.lineage().take_while(|at| at != face);
+    between.any(|at| at != *subject && at.is("a[href],button,input,select,textarea"))
+}
+
+/// A hit on text that is slotted into a shadow tree is reported on the tree's host.
+fn shows_slotted_text(hit: &Element, face: &Element) -> bool {
+    face.get_root_node().element("host").as_ref() == Some(hit)
+        && face.computed().get("pointer-events") != "none"
+}
+
+/// A field often lies under its own placeholder, floating label or drawn box.
+fn is_part_of_widget(element: &Element, hit: &Element) -> bool {
+    let small = |near: &Element| near.rect().height() <= element.rect().height().max(24.0) * 3.0;
+    element.is("input,select,textarea")
+        && element.has_box()
+        && element
+            .lineage()
+            .skip(1)
+            .take(3)
+            .take_while(small)
+            .any(|near| near.holds(hit) && !near.is("html,body"))
+        && hit.rect().area() < dom::viewport().area() / 8.0
+}
+
+fn describe(cover: &Element) -> String {
+    let modal = dom::document().query_selector("dialog:modal").ok().flatten();
+    let floats = |at: &Element| at.computed().get("position") != "static";
+    let layer = modal.or_else(|| cover.lineage().find(floats)).unwrap_or_else(|| cover.clone());
+    let kind = if layer.is("dialog,[role*=dialog],:has([role*=dialog])") {
+        "a dialog"
+    } else {
+        "an overlay"
+    };
+    match shorten(&name::shown_text(&layer), 60) {
+        text if text.is_empty() => kind.to_owned(),
+        text => format!("{kind} that says {text:?}"),
+    }
+}

@@ -1,0 +1,186 @@
+//! Text entry, through the browser's own editing commands, so that the `input` events are trusted.
+
+use super::keyboard::{self, Key};
+use super::{Attempt, events, pointer, reach, refuse};
+use crate::dom::{self, Flat, Loose};
+use crate::see::role::Tag;
+use crate::see::{control, secrets};
+use crate::verify::{self, Expectation};
+use std::cell::RefCell;
+use wasm_bindgen::JsValue;
+use web_sys::Element;
+
+/// Inputs whose value is picked, each with an example of how it is written.
+const PICKED: &[(&str, &str)] = &[
+    ("date", "2031-04-09"),
+    ("time", "14:30"),
+    ("datetime-local", "2031-04-09T14:30"),
+    ("month", "2031-04"),
+    ("week", "2031-W15"),
+    ("color", "#336699"),
+    ("range", "50"),
+];
+
+thread_local! {
+    /// The field that was edited since it got the focus, and so owes the page a `change`.
+    static EDITED: RefCell<Option<Element>> = const { RefCell::new(None) };
+}
+
+pub fn is_typed_into(element: &Element) -> bool {
+    element.is(":read-write") && !PICKED.iter().any(|(kind, _)| element.string("type") == *kind)
+}
+
+/// The element that takes the text: the one given, or the one field inside it.
+pub fn field(element: &Element) -> Attempt<Element> {
+    reach::enabled(element)?;
+    let takes_text = |at: &Element| at.is(":read-write,input:is([type=range],[type=color])");
+    match element.find_all("input,textarea,[contenteditable]").into_iter().find(takes_text) {
+        _ if takes_text(element) => Ok(element.clone()),
+        Some(inner) => Ok(inner),
+        None if element.is("[readonly]") => {
+            refuse("the field is read-only; click it to see whether it opens a picker")
+        }
+        None => refuse("the element does not take text"),
+    }
+}
+
+pub fn fill(field: &Element, text: &str) -> Attempt {
+    let tag = Tag::of(field);
+    if secrets::is_secret(&tag) {
+        secrets::remember(text);
+    }
+    if let Some((kind, example)) = PICKED.iter().find(|(kind, _)| tag.input_type() == *kind) {
+        reach::spot(field)?;
+        let trial = field.clone_node().unwrap_or_else(|_| field.clone().into());
+        trial.put("value", text.trim());
+        if trial.string("value").is_empty() && !text.is_empty() {
+            return refuse(format!("a {kind} field cannot hold that; write it like {example}"));
+        }
+        keyboard::focus(Some(field));
+        field.put("value", text.trim());
+        events::picked(field);
+        return Ok(());
+    }
+    enter(field)?;
+    select_all(field);
+    let last = text
+        .chars()
+        .last()
+        .map_or_else(|| Key::parse("Backspace").unwrap_or_default(), Key::letter);
+    last.send(field, "keydown");
+    match text {
+        "" => edit(field, "deleteContentBackward", None),
+        _ => edit(field, "insertText", Some(text)),
+    }
+    last.send(field, "keyup");
+    Ok(())
+}
+
+pub fn type_keys(element: &Element, text: &str) -> Attempt {
+    let field = field(element)?;
+    if secrets::is_secret(&Tag::of(&field)) {
+        secrets::remember(text);
+    }
+    if dom::focused().as_ref() != Some(&field) {
+        enter(&field)?;
+        select_all(&field);
+        move_caret(&field, false, true, "documentboundary");
+    }
+    let before = control::value(&Tag::of(&field));
+    for letter in text.chars() {
+        if letter == '\n' { Key::parse("Enter").unwrap_or_default() } else { Key::letter(letter) }
+            .strike();
+    }
+    // Keys that move on, as in a row of one-digit boxes, are judged by the diff.
+    if dom::focused().as_ref() == Some(&field) && !text.contains('\n') {
+        let whole = control::value(&Tag::of(&field)) == before;
+        verify::expect(Expectation::Value {
+            field,
+            text: if whole { before + text } else { text.to_owned() },
+            whole,
+        });
+    }
+    Ok(())
+}
+
+/// One edit, named as `beforeinput` names it. An editor that cancels that event makes the edit itself.
+pub fn edit(field: &Element, kind: &str, text: Option<&str>) {
+    let data = text.map_or(JsValue::NULL, Into::into);
+    if !events::send(
+        field,
+        "InputEvent",
+        "beforeinput",
+        &[("inputType", kind.into()), ("data", data.clone())],
+    ) {
+        return;
+    }
+    let command = match kind {
+        "deleteContentBackward" => "delete",
+        "deleteContentForward" => "forwardDelete",
+        "historyUndo" => "undo",
+        "historyRedo" => "redo",
+        insertion => insertion,
+    };
+    dom::document().invoke("execCommand", &[command.into(), false.into(), data]);
+    EDITED.set(Some(field.clone()).filter(|field| field.is("input,textarea")));
+}
+
+/// Sends the `change` that an edit owes, where the browser will not: on Enter, or in the background.
+pub fn commit(field: &Element) {
+    if EDITED.take().as_ref() == Some(field) {
+        events::changed(field);
+    }
+}
+
+pub fn forget_edit() {
+    EDITED.take();
+}
+
+pub fn select_all(element: &Element) {
+    if element.is("input,textarea") {
+        element.invoke("select", &[]);
+    } else {
+        dom::document().invoke("execCommand", &["selectAll".into()]);
+        // Editors keep their own selection, and the browser tells them only after this task.
+        let _ = dom::document().dispatch_event(&events::make("Event", "selectionchange", &[]));
+    }
+}
+
+pub fn move_caret(field: &Element, extend: bool, forward: bool, unit: &str) {
+    let (start, end) = (field.property("selectionStart").as_f64(), field.number("selectionEnd"));
+    if let Some(start) = start.filter(|_| unit != "line") {
+        let to = match (unit, forward) {
+            ("character", true) => end + f64::from(u8::from(start == end || extend)),
+            ("character", false) => (start - f64::from(u8::from(start == end || extend))).max(0.0),
+            (_, true) => field.string("value").encode_utf16().count() as f64,
+            (_, false) => 0.0,
+        };
+        let range = if extend { [start.min(to), end.max(to)] } else { [to, to] };
+        field.invoke("setSelectionRange", &range.map(Into::into));
+    } else if let Ok(Some(selection)) = dom::window().get_selection() {
+        let _ = match unit {
+            "documentboundary" if !field.is("input") => selection.collapse_to_end(),
+            "documentboundary" => selection.modify("move", "forward", "lineboundary"),
+            _ => selection.modify(
+                if extend { "extend" } else { "move" },
+                if forward { "forward" } else { "backward" },
+                unit,
+            ),
+        };
+        let _ = dom::document().dispatch_event(&events::make("Event", "selectionchange", &[]));
+    }
+}
+
+/// Clicks into the field, as a person does before typing.
+fn enter(field: &Element) -> Attempt {
+    if dom::focused().as_ref() == Some(field) {
+        return reach::enabled(field);
+    }
+    pointer::click(field)?;
+    keyboard::focus(Some(field));
+    match dom::focused() {
+        Some(focused) if field.holds(&focused) => Ok(()),
+        None if field.is("body") => Ok(()),
+        _ => refuse("the field does not keep the focus"),
+    }
+}
