@@ -7,7 +7,6 @@ export interface Engine {
 }
 
 declare global {
-  var browser: typeof chrome | undefined;
   var lopperEngine: () => Engine;
   var lopperPort: boolean | undefined;
 }
