@@ -7,6 +7,9 @@ const firefox = api.runtime.getURL("").startsWith("moz-extension:");
 /** Chromium applies a page's script policy to WASM in a content script; Firefox does not. */
 export const policyBindsWasm = !firefox;
 
+/** Firefox can picture a tab that is not in front. */
+export const capturesHiddenTabs = firefox;
+
 /** @returns {string} */
 export function browserName() {
   if (firefox) return "firefox";

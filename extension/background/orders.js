@@ -1,6 +1,7 @@
 // What the host can ask of the browser.
 
 import { api } from "../browser.js";
+import { capture, develop } from "./capture.js";
 import { watched } from "./events.js";
 import { call } from "./frames.js";
 import { standIn } from "./hook.js";
@@ -36,6 +37,12 @@ export async function carryOut(order) {
       return api.tabs.reload(order.tab);
     case "create":
       return create(order.opener, order.active, order.window);
+    case "capture":
+      return capture(order.tab);
+    case "develop":
+      return develop(order.size, order.masks);
+    case "restart":
+      return api.runtime.reload();
     case "activate":
       return void (await api.tabs.update(order.tab, { active: true }));
     case "close":

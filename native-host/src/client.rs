@@ -6,6 +6,7 @@ use crate::wire::{framing, socket};
 use anyhow::Result;
 use interprocess::local_socket::tokio::Stream;
 use lopper_protocol::VERSION;
+use lopper_protocol::action::Action;
 use lopper_protocol::command::{Answer, Caller, Command, FromClient, Progress, Question};
 use lopper_protocol::command::{Request, ToClient};
 use lopper_protocol::report::HostStatus;
@@ -50,9 +51,13 @@ impl Client {
     /// The report as the host wrote it, which spares parsing a large one only to print it.
     pub async fn send_raw(
         &self,
-        command: Command,
+        mut command: Command,
         listener: &mut impl Listener,
     ) -> Result<Box<RawValue>> {
+        // The host does not run in this folder.
+        if let Command::Act(Action::Upload { files, .. }) = &mut command {
+            *files = files.iter().map(std::path::absolute).collect::<Result<_, _>>()?;
+        }
         let stream = self.connect().await?;
         let (mut from, mut to) = (&stream, &stream);
         let secrets = crate::guard::secrets::gather(&self.home, &serde_json::to_string(&command)?)?;

@@ -7,6 +7,7 @@ pub mod client;
 pub mod guard;
 pub mod host;
 pub mod install;
+pub mod mcp;
 pub mod output;
 pub mod read;
 pub mod recipe;

@@ -21,8 +21,8 @@ fn main() -> std::io::Result<()> {
         )
     } else {
         let runtime = Builder::new_current_thread().enable_all().build()?;
-        let exit = cli::Cli::try_parse()
-            .map_or_else(|error| cli::misused(&error), |cli| runtime.block_on(cli::run(cli)));
+        let exit =
+            cli::Cli::try_parse().map_or_else(cli::misused, |cli| runtime.block_on(cli::run(cli)));
         runtime.shutdown_background();
         exit
     };

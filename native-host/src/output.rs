@@ -37,11 +37,9 @@ pub fn render(command: &Command, report: &RawValue) -> Result<Output> {
             note: None,
             exit: done.exit(),
         })?,
-        Command::Step(_) | Command::Run(_) => from_str(report).map(|done: RunReport| Output {
-            text: ending(&done),
-            note: None,
-            exit: done.exit(),
-        })?,
+        Command::Step(_) | Command::Run(_) | Command::Replay(_) => from_str(report)
+            .map(|done: RunReport| Output { text: ending(&done), note: None, exit: done.exit() })?,
+        Command::Screenshot | Command::Record(_) => plain(report.to_owned(), None),
         Command::Stop => plain(format!("stopped {}", from_str::<Value>(report)?["stopped"]), None),
         Command::Status => from_str(report).map(|status: HostStatus| {
             plain(format!("{}:{} is connected", status.browser, status.profile), None)
@@ -53,7 +51,7 @@ pub fn render(command: &Command, report: &RawValue) -> Result<Output> {
 pub fn failure(command: &Command, failure: &Failure) -> Value {
     match command {
         Command::Act(_) => json!(Outcome::failed(&failure.message)),
-        Command::Step(_) | Command::Run(_) => {
+        Command::Step(_) | Command::Run(_) | Command::Replay(_) => {
             let status =
                 if failure.exit == Exit::NeedsUser { Status::NeedsUser } else { Status::Failed };
             json!(RunReport {

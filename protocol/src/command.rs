@@ -87,6 +87,14 @@ pub enum Command {
     Step(Task),
     /// Let the model work until the goal is reached
     Run(Task),
+    /// Answers [`crate::report::Screenshot`].
+    #[cfg_attr(feature = "host", command(skip), ts(skip))]
+    Screenshot,
+    #[cfg_attr(feature = "host", command(skip), ts(skip))]
+    Record(crate::recipe::Record),
+    /// Answers [`crate::report::RunReport`].
+    #[cfg_attr(feature = "host", command(skip), ts(skip))]
+    Replay(crate::recipe::Replay),
     /// Stop whatever Lopper is doing
     Stop,
     /// Say which browser is connected

@@ -30,6 +30,8 @@ pub enum Query {
     Verify,
     /// Moves the main scroller to this offset.
     ScrollTo { above: u32 },
+    /// Answers [`Exposure`].
+    Exposure,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
@@ -134,4 +136,15 @@ pub enum Notice {
     Restyled,
     /// A change showed and was undone again.
     Undone,
+}
+
+/// What a picture of the frame would show that it must not. Boxes are in the viewport's pixels.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct Exposure {
+    pub document: u32,
+    pub frame_index: Option<u32>,
+    pub size: (i32, i32),
+    pub secrets: Vec<[i32; 4]>,
+    /// Each frame inside, with its index in `window.frames`.
+    pub frames: Vec<(Option<u32>, [i32; 4])>,
 }

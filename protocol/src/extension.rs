@@ -67,6 +67,17 @@ pub enum Order {
         active: bool,
         window: bool,
     },
+    /// Takes a picture of the tab, which stays in the extension.
+    Capture {
+        tab: TabId,
+    },
+    /// Answers that picture as a PNG in base64, with these boxes painted over.
+    Develop {
+        size: (i32, i32),
+        masks: Vec<[i32; 4]>,
+    },
+    /// Loads the extension again from its files. Every version must understand this order.
+    Restart,
     Activate {
         tab: TabId,
     },

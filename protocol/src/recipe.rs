@@ -16,6 +16,30 @@ pub struct Step {
     pub accept: Option<String>,
 }
 
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Replay {
+    pub steps: Vec<Step>,
+    /// The model may choose an element in place of one that is gone.
+    pub heal: bool,
+}
+
+#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Record {
+    Start,
+    Stop,
+    /// Answers [`Recording`].
+    Fetch,
+}
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct Recording {
+    pub about: Option<String>,
+    pub steps: Vec<Step>,
+    /// Why a replay would not be faithful.
+    pub flaw: Option<String>,
+}
+
 /// An element as a person would describe it, with nothing of the markup.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]

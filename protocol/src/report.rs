@@ -182,6 +182,15 @@ pub struct HostStatus {
     pub busy: u32,
 }
 
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct Screenshot {
+    pub tab: TabId,
+    /// How many places are painted over.
+    pub masked: u32,
+    /// In base64.
+    pub png: String,
+}
+
 impl Outcome {
     pub fn failed(reason: impl Into<String>) -> Self {
         Self { reason: Some(reason.into()), ..Self::default() }

@@ -40,6 +40,7 @@ pub fn handle(call: JsValue) -> Result<String, String> {
         Query::Perform(deed) => json(&act::perform(&deed)),
         Query::Rest { requested } => json(&verify::rest(requested)),
         Query::Verify => json(&verify::verify()),
+        Query::Exposure => json(&see::exposure::exposure()),
         Query::ScrollTo { above } => {
             act::scroll::to(above);
             json(&())

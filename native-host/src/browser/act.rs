@@ -59,6 +59,7 @@ impl Session {
         if self.stop.is_cancelled() {
             fail!(Failed, "stopped by the user");
         }
+        let draft = self.draft(&action).await;
         let mut acted = match action {
             Action::Open { url } => self.open(&url, None).await,
             Action::NewTab { url, window } => self.open(&url, Some(window)).await,
@@ -75,6 +76,7 @@ impl Session {
         {
             *text = self.mask(text);
         }
+        self.record(draft, &acted);
         Ok(acted)
     }
 

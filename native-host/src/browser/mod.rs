@@ -6,6 +6,7 @@ mod look;
 mod merge;
 mod navigate;
 mod refs;
+mod screenshot;
 mod settle;
 mod tabs;
 mod verdict;

@@ -1,14 +1,19 @@
 //! The command line.
 
+mod colour;
+mod help;
+mod install;
+mod recipes;
 mod remote;
+mod screenshot;
 mod secrets;
 mod sites;
 mod terminal;
 
-use crate::install;
+use crate::client::Client;
 use crate::store::Home;
 use anyhow::Result;
-use clap::Parser;
+use clap::{CommandFactory, Parser};
 use lopper_protocol::command::Exit;
 
 /// A browser agent that reads structure, not pixels, and runs on your own machine
@@ -20,12 +25,27 @@ pub struct Cli {
     /// Print exactly one JSON object, also on failure
     #[arg(long, global = true)]
     json: bool,
+    /// Which browser, or browser:profile
+    #[arg(
+        long,
+        global = true,
+        value_name = "NAME",
+        env = "LOPPER_BROWSER",
+        hide_env_values = true
+    )]
+    browser: Option<String>,
 }
 
 #[derive(clap::Subcommand)]
 enum Command {
-    /// Start a browser on a separate profile, with Lopper in it
-    Launch(install::launch::Args),
+    #[command(flatten)]
+    Install(install::Command),
+    #[command(flatten)]
+    Recipes(recipes::Command),
+    /// Save a picture of the working tab, with secrets masked
+    Screenshot(screenshot::Args),
+    /// Print a shell's completion script
+    Completions { shell: clap_complete::Shell },
     #[command(flatten)]
     Sites(sites::Command),
     /// Manage secrets that are typed by name
@@ -35,14 +55,23 @@ enum Command {
     Remote(remote::Remote),
 }
 
-pub async fn run(Cli { command, json }: Cli) -> Exit {
+pub async fn run(Cli { command, json, browser }: Cli) -> Exit {
     let done: Result<Exit> = async {
         let home = Home::locate()?;
+        let browser = browser.filter(|name| !name.is_empty());
+        let client = Client { browser, ..Client::new(home.clone()) };
         match command {
-            Command::Launch(args) => install::launch::run(home, args).await.map(|()| Exit::Ok),
+            Command::Install(command) => install::run(client, command, json).await,
+            Command::Recipes(command) => recipes::run(client, command, json).await,
+            Command::Screenshot(args) => screenshot::run(client, args, json).await,
+            Command::Completions { shell } => {
+                let mut script = Vec::new();
+                clap_complete::generate(shell, &mut Cli::command(), "lopper", &mut script);
+                Ok(terminal::say(String::from_utf8(script)?.trim_end()))
+            }
             Command::Sites(command) => sites::run(&home, command, json),
             Command::Secret(command) => secrets::run(&home, command, json),
-            Command::Remote(remote) => remote::run(home, remote, json).await,
+            Command::Remote(remote) => remote::run(client, remote, json).await,
         }
     }
     .await;
@@ -56,8 +85,14 @@ pub async fn run(Cli { command, json }: Cli) -> Exit {
     })
 }
 
+fn definition() -> clap::Command {
+    help::explained(Cli::command())
+}
+
 /// Prints help, or says what is wrong with the arguments.
-pub fn misused(error: &clap::Error) -> Exit {
+pub fn misused(error: clap::Error) -> Exit {
+    // The help pages are put together only now, so that ordinary commands do not pay for them.
+    let error = definition().try_get_matches().err().unwrap_or(error);
     let _ = error.print();
     if !error.use_stderr() {
         return Exit::Ok;

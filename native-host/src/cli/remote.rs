@@ -3,68 +3,76 @@
 use super::terminal::{self, Terminal};
 use crate::client::Client;
 use crate::output;
-use crate::store::Home;
 use anyhow::Result;
 use clap::{ArgMatches, Args, FromArgMatches, Subcommand};
-use lopper_protocol::action::{Action, TabId};
+use lopper_protocol::action::TabId;
 use lopper_protocol::command::{Caller, Command, Exit};
 use std::io::IsTerminal;
 
 /// One of the protocol's commands, each of which also takes the options.
 pub struct Remote {
-    command: Command,
-    options: Options,
+    pub command: Command,
+    pub options: Options,
 }
 
 #[derive(Args)]
 #[command(about = None, long_about = None, next_help_heading = "Common options")]
-struct Options {
+pub struct Options {
     /// Make this tab the working tab first
     #[arg(long, value_name = "ID")]
     tab: Option<TabId>,
-    /// Which browser, if several are connected
-    #[arg(long, value_name = "NAME", env = "LOPPER_BROWSER")]
-    browser: Option<String>,
     /// Answer every confirmation with yes; grants no site
     #[arg(long)]
     yes: bool,
     /// Accept a page's confirm dialog, or answer its prompt with TEXT
     #[arg(long, value_name = "TEXT", num_args = 0..=1, require_equals = true, default_missing_value = "")]
     accept: Option<String>,
+    #[command(flatten)]
+    model: ModelChoice,
+}
+
+#[derive(Args)]
+#[command(about = None, long_about = None)]
+pub struct ModelChoice {
     /// A preset or a GGUF file
-    #[arg(long, env = "LOPPER_MODEL")]
+    #[arg(long, env = "LOPPER_MODEL", hide_env_values = true)]
     model: Option<String>,
 }
 
-pub async fn run(home: Home, Remote { mut command, options }: Remote, json: bool) -> Result<Exit> {
-    if let Command::Act(Action::Upload { files, .. }) = &mut command {
-        *files = files.iter().map(std::path::absolute).collect::<Result<_, _>>()?;
+impl ModelChoice {
+    /// A file by its absolute path, since the host does not run in this folder.
+    pub fn resolve(self) -> Option<String> {
+        let model = self.model.filter(|model| !model.is_empty())?;
+        let is_path = model.contains(std::path::is_separator) || model.ends_with(".gguf");
+        match std::path::absolute(&model) {
+            Ok(path) if is_path || path.is_file() => Some(path.to_string_lossy().into_owned()),
+            _ => Some(model),
+        }
     }
-    let Options { tab, browser, yes, accept, model } = options;
-    let model =
-        model.filter(|model| !model.is_empty()).map(|model| match std::path::absolute(&model) {
-            Ok(path)
-                if path.exists()
-                    || model.contains(std::path::is_separator)
-                    || model.ends_with(".gguf") =>
-            {
-                path.to_string_lossy().into_owned()
-            }
-            _ => model,
-        });
-    let attended = std::io::stdin().is_terminal() && std::io::stderr().is_terminal();
-    let client = Client {
-        home,
-        browser,
-        caller: Caller { tab, yes, accept, model, attended, ..Caller::default() },
-    };
-    match client.send_raw(command.clone(), &mut Terminal::new(json)).await {
+}
+
+impl Options {
+    pub fn apply(self, client: Client) -> Client {
+        let Self { tab, yes, accept, model } = self;
+        let attended = std::io::stdin().is_terminal() && std::io::stderr().is_terminal();
+        let model = model.resolve();
+        Client { caller: Caller { tab, yes, accept, model, attended, ..client.caller }, ..client }
+    }
+}
+
+pub async fn run(client: Client, Remote { command, options }: Remote, json: bool) -> Result<Exit> {
+    let result = options.apply(client).send_raw(command.clone(), &mut Terminal::new(json)).await;
+    match result {
         Ok(report) if json && matches!(command, Command::Snapshot(_)) => {
             Ok(terminal::say(report.get()))
         }
         Ok(report) => {
             let output = output::render(&command, &report)?;
-            terminal::say(if json { report.get() } else { &output.text });
+            match command {
+                _ if json => terminal::say(report.get()),
+                Command::Read(_) | Command::Table(_) => terminal::say(&output.text),
+                _ => terminal::show(&output.text),
+            };
             output.note.filter(|_| !json).inspect(|note| terminal::complain(note, None));
             Ok(output.exit)
         }

@@ -2,10 +2,11 @@
 
 use crate::client::Listener;
 use crate::output;
+use anstream::{AutoStream, ColorChoice};
 use indicatif::{ProgressBar, ProgressStyle};
 use lopper_protocol::command::{Answer, Exit, Progress, Question, QuestionKind};
 use lopper_protocol::redact;
-use std::io::Write;
+use std::io::{ErrorKind, Write};
 use std::sync::LazyLock;
 use tokio::sync::{Mutex, mpsc};
 
@@ -25,8 +26,20 @@ pub struct Terminal {
 
 /// Prints a result. A reader that has gone away is no error.
 pub fn say(text: &str) -> Exit {
-    let _ = writeln!(std::io::stdout().lock(), "{text}");
+    let written = writeln!(std::io::stdout().lock(), "{text}");
+    if let Some(error) = written.err().filter(|error| error.kind() != ErrorKind::BrokenPipe) {
+        complain(&format!("cannot write the result: {error}"), None);
+        std::process::exit(Exit::Failed as i32);
+    }
     Exit::Ok
+}
+
+/// As [`say`], in colour where the terminal and `NO_COLOR` allow.
+pub fn show(text: &str) -> Exit {
+    match AutoStream::choice(&std::io::stdout()) {
+        ColorChoice::Never => say(text),
+        _ => say(&super::colour::paint(text)),
+    }
 }
 
 /// Prints a failure: as its JSON if there is one, and otherwise on standard error.
@@ -56,7 +69,7 @@ impl Listener for Terminal {
         }
         self.bar.take().inspect(ProgressBar::finish_and_clear);
         match progress {
-            Progress::Step(step) if !self.json => drop(say(&output::step(&step))),
+            Progress::Step(step) if !self.json => drop(show(&output::step(&step))),
             Progress::Note(note) => complain(&note, None),
             _ => {}
         }

@@ -123,6 +123,6 @@ impl Session {
     }
 }
 
-fn names(text: &str) -> impl Iterator<Item = &str> {
+pub fn names(text: &str) -> impl Iterator<Item = &str> {
     text.split(OPENING).skip(1).filter_map(|rest| Some(rest.split_once("}}")?.0))
 }

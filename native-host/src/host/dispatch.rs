@@ -1,8 +1,9 @@
 //! One line for each command.
 
-use super::{Host, Session, locked};
+use super::{Host, Session};
 use crate::browser::Chooser;
-use crate::{read, view};
+use crate::install::upgrade;
+use crate::{read, recipe, view};
 use anyhow::{Result, bail};
 use lopper_protocol::VERSION;
 use lopper_protocol::command::{Command, Request, ToClient};
@@ -25,20 +26,21 @@ pub async fn run(
     match command {
         Command::Status => return Ok(report(&status(&host))?),
         Command::Stop => return Ok(report(&serde_json::json!({ "stopped": host.stop_all() }))?),
-        _ => {}
+        Command::Record(order) => return Ok(report(&host.recorder.obey(order)?)?),
+        _ => upgrade::check(&host.hello.version)?,
     }
-    let session = Session::begin(host, caller, &command, out, stop.clone()).await?;
+    let mut session = Session::begin(host, caller, &command, out, stop.clone()).await?;
     let stopped = async {
         stop.cancelled().await;
         tokio::time::sleep(GRACE).await;
     };
     tokio::select! {
-        done = carry_out(&session, command) => done,
+        done = carry_out(&mut session, command) => done,
         () = stopped => bail!("stopped by the user"),
     }
 }
 
-async fn carry_out(session: &Session, command: Command) -> Result<Box<RawValue>> {
+async fn carry_out(session: &mut Session, command: Command) -> Result<Box<RawValue>> {
     Ok(match command {
         Command::Snapshot(view) => report(&view::snapshot(session, &view).await?),
         Command::Read(reading) => report(&read::article(session, &reading).await?),
@@ -46,7 +48,11 @@ async fn carry_out(session: &Session, command: Command) -> Result<Box<RawValue>>
         Command::Tabs => report(&session.list_tabs().await?),
         Command::Act(action) => report(&session.act(action, Chooser::User).await?.outcome),
         Command::Step(_) | Command::Run(_) => bail!("this build has no agent"),
-        Command::Status | Command::Stop => unreachable!("these need no session"),
+        Command::Screenshot => report(&session.screenshot().await?),
+        Command::Replay(replay) => report(&recipe::replay(session, replay).await),
+        Command::Status | Command::Stop | Command::Record(_) => {
+            unreachable!("these need no session")
+        }
     }?)
 }
 
@@ -57,6 +63,6 @@ fn status(host: &Host) -> HostStatus {
         host_version: VERSION.to_owned(),
         extension_version: host.hello.version.clone(),
         pid: std::process::id(),
-        busy: locked(&host.activity).commands.len() as u32,
+        busy: host.busy(),
     }
 }

@@ -11,6 +11,7 @@ pub use session::Session;
 
 use crate::browser::Browser;
 use crate::guard::Memory;
+use crate::install::upgrade;
 use crate::store::Home;
 use crate::wire::{framing, socket};
 use anyhow::{Result, bail};
@@ -29,6 +30,7 @@ pub struct Host {
     pub hello: Hello,
     pub link: Link,
     pub browser: Browser,
+    pub recorder: crate::recipe::Recorder,
     /// What the guards remember of each named caller.
     memories: Mutex<HashMap<String, Arc<Memory>>>,
     activity: Mutex<Activity>,
@@ -63,6 +65,7 @@ pub async fn serve(home: Home) -> Result<()> {
         hello,
         link: Link::new(to_browser),
         browser: Browser::default(),
+        recorder: Default::default(),
         memories: Mutex::default(),
         activity: Mutex::default(),
     });
@@ -70,6 +73,7 @@ pub async fn serve(home: Home) -> Result<()> {
     let ended = tokio::select! {
         ended = hear_browser(&host, &mut from_browser) => ended,
         ended = clients::serve(&host, &serving.listener) => ended,
+        () = upgrade::follow(&host) => Ok(()),
     };
     host.stop_all();
     ended
@@ -108,6 +112,11 @@ async fn next(from: &mut (impl AsyncRead + Unpin)) -> Result<Option<FromExtensio
 }
 
 impl Host {
+    /// How many commands are under way.
+    pub fn busy(&self) -> u32 {
+        locked(&self.activity).commands.len() as u32
+    }
+
     pub fn stop_all(&self) -> usize {
         locked(&self.activity).commands.values().map(CancellationToken::cancel).count()
     }

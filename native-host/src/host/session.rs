@@ -22,6 +22,8 @@ pub struct Session {
     pub goal: Option<String>,
     /// Lasts for the task: one `run`, or a caller's series of commands.
     pub memory: Arc<Memory>,
+    /// The actions of a run, for `lopper save`.
+    pub tape: std::sync::Mutex<crate::recipe::Tape>,
     out: mpsc::UnboundedSender<ToClient>,
     number: u32,
 }
@@ -58,7 +60,8 @@ impl Session {
             number
         };
         host.show_activity();
-        let session = Self { host, home, settings, caller, stop, goal, memory, out, number };
+        let tape = Default::default();
+        let session = Self { host, home, settings, caller, stop, goal, memory, tape, out, number };
         if let Some(tab) = session.caller.tab {
             session.choose_tab(tab).await?;
         }

@@ -123,8 +123,9 @@ pub enum Hosts {
 }
 
 impl Browser {
+    /// A profile's name after a colon is left aside.
     pub fn named(name: &str) -> Result<&'static Self> {
-        let name = name.trim().to_lowercase();
+        let name = name.split(':').next().unwrap_or(name).trim().to_lowercase();
         let known = |browser: &&Self| browser.name == name || browser.commands.contains(&&*name);
         let Some(browser) = BROWSERS.iter().find(known) else {
             let names: Vec<_> = BROWSERS.iter().map(|browser| browser.name).collect();

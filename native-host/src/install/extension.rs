@@ -40,6 +40,15 @@ pub fn matches(extension_version: &str) -> bool {
     extension_version == version() || extension_version == VERSION
 }
 
+/// Writes a package for each family's store.
+pub fn pack(folder: &Path) -> Result<Vec<std::path::PathBuf>> {
+    let write = |family: Family| {
+        let file = folder.join(format!("lopper-{VERSION}-{}.zip", family.name()));
+        Extension::for_store(family).write_archive(&file).map(|()| file)
+    };
+    [Family::Chromium, Family::Firefox].into_iter().map(write).collect()
+}
+
 impl Extension {
     pub fn new(family: Family) -> Self {
         let mut extension = Self::with_version(family, version());
@@ -53,7 +62,7 @@ impl Extension {
     }
 
     /// Stores want rising versions, and give out their own keys.
-    pub fn for_store(family: Family) -> Self {
+    fn for_store(family: Family) -> Self {
         let mut extension = Self::with_version(family, VERSION);
         extension.manifest.as_object_mut().and_then(|fields| fields.remove("key"));
         extension

@@ -25,8 +25,7 @@ const CLOSE_SECONDS: u64 = 10;
 #[derive(Debug, Clone, clap::Args)]
 #[group(id = "launch_args")]
 pub struct Args {
-    /// chromium, chrome, edge, brave, vivaldi or firefox; by default the first that is installed
-    #[arg(long, value_name = "NAME")]
+    #[arg(from_global)]
     pub browser: Option<String>,
     /// The browser's program, if it is not in the usual place
     #[arg(long, value_name = "FILE")]

@@ -29,6 +29,9 @@ const CHROMIUM_FLAGS: &[&str] = &[
     "--disable-client-side-phishing-detection",
     "--metrics-recording-only",
     "--no-pings",
+    // These two call home despite the flags above, unless their addresses lead nowhere.
+    "--component-updater=url-source=data:,",
+    r#"--gaia-config-contents={"urls":{"list_accounts_url":{"url":"data:,"}}}"#,
     "--disable-features=Translate,OptimizationHints,MediaRouter,AutofillServerCommunication,\
      NetworkTimeServiceQuerying,DisableLoadExtensionCommandLineSwitch",
 ];

@@ -5,8 +5,10 @@ use super::browsers::Family;
 use super::extension::{self, write_if_changed};
 use super::manifest::extension_id;
 use super::setup::{extension_folder, write_extension};
+use crate::host::Host;
 use crate::store::{self, Home};
 use anyhow::{Result, ensure};
+use lopper_protocol::extension::{Hello, Order};
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -22,8 +24,35 @@ const FIREFOX_PROFILES: [&str; 4] = [
     "AppData/Roaming/Mozilla/Firefox/Profiles",
 ];
 
+/// Returns when the host should make way for a newer one. `launch` matches them by itself.
+pub async fn follow(host: &Host) {
+    let Hello { version, browser, profile, launched, .. } = &host.hello;
+    if *launched {
+        return std::future::pending().await;
+    }
+    if !extension::matches(version) && refresh(&host.home, browser, profile).is_ok() {
+        // No answer comes, since the extension hangs up.
+        let _ = host.link.order::<()>(Order::Restart).await;
+    }
+    program_replaced().await;
+    while host.busy() > 0 {
+        tokio::time::sleep(LOOK_EVERY).await;
+    }
+}
+
+/// No command may run while the two differ, since they could misread each other.
+pub fn check(extension_version: &str) -> Result<()> {
+    ensure!(
+        extension::matches(extension_version),
+        "the extension is version {extension_version} and the host {}; restart the browser, \
+         and if they still differ run `lopper setup` and load the extension again",
+        extension::version()
+    );
+    Ok(())
+}
+
 /// Returns once the file of this program holds another, and has stopped changing.
-pub async fn program_replaced() {
+async fn program_replaced() {
     let Ok(program) = super::register::this_program() else { return std::future::pending().await };
     let stamp = || program.metadata().ok().map(|about| (about.len(), about.modified().ok()));
     let (started, mut last) = (stamp(), stamp());
@@ -37,7 +66,7 @@ pub async fn program_replaced() {
 }
 
 /// Writes this program's extension over the one that `setup` wrote. Fails if reloading cannot help.
-pub fn refresh(home: &Home, browser: &str, profile: &str) -> Result<()> {
+fn refresh(home: &Home, browser: &str, profile: &str) -> Result<()> {
     let family = Family::of(browser);
     let folder = extension_folder(home, family);
     ensure!(folder.exists(), "`setup` has not been run");
@@ -54,17 +83,6 @@ pub fn refresh(home: &Home, browser: &str, profile: &str) -> Result<()> {
         unsigned_copies().try_for_each(|copy| write_if_changed(&copy, &archive))?;
     }
     Ok(())
-}
-
-/// What every command says for as long as the two differ.
-pub fn mismatch(extension_version: &str) -> Option<String> {
-    (!extension::matches(extension_version)).then(|| {
-        format!(
-            "the extension is version {extension_version} and the host {}; restart the browser, \
-             and if they still differ run `lopper setup` and load the extension again",
-            extension::version()
-        )
-    })
 }
 
 /// Firefox installs an add-on by copying it into the profile. A signed one is the store's to update.

@@ -63,7 +63,7 @@ impl Recipe {
     }
 
     /// Written line by line, since a serializer would give each target a table of its own.
-    fn to_toml(&self) -> Result<String> {
+    pub fn to_toml(&self) -> Result<String> {
         let mut text = format!("version = {VERSION}\n");
         if let Some(about) = &self.about {
             write_line(&mut text, "about", about)?;

@@ -2,6 +2,22 @@
 
 mod file;
 mod parameters;
+mod record;
+mod replay;
 
-pub use file::{MOST_STEPS, Recipe};
-pub use parameters::name_for;
+pub use file::Recipe;
+pub use record::{Recorder, Tape};
+pub use replay::replay;
+
+use file::MOST_STEPS;
+use lopper_protocol::action::Action;
+use parameters::name_for;
+
+/// Whether the action asks for a state, so that finding it there already is no failure.
+fn sets_a_state(action: &Action) -> bool {
+    use Action::*;
+    matches!(
+        action,
+        Fill { .. } | Select { .. } | Check { .. } | Uncheck { .. } | Scroll { .. } | Hover { .. }
+    )
+}

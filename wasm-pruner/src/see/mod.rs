@@ -1,6 +1,7 @@
 //! From the live DOM to a pruned page, in stages: walk, tidy, overlay, identity.
 
 pub mod control;
+pub mod exposure;
 mod hover;
 pub mod identity;
 pub mod name;
