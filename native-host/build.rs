@@ -83,6 +83,8 @@ fn as_javascript(glue: &str, translation: &str) -> Result<String> {
     let growth = "buffer = newBuffer;";
     ensure!(translation.contains(growth), "this wasm2js grows memory in an unknown way");
     let translation = translation.replace(growth, &format!("buffer.transfer(0); {growth}"));
+    // Indentation is half of it, and every strict frame must parse it.
+    let translation = translation.lines().map(str::trim_start).collect::<Vec<_>>().join("\n");
     let setup = format!(
         "{translation}
         const bytes = null, WebAssembly = {{

@@ -46,6 +46,8 @@ pub struct Caller {
     pub yes: bool,
     /// A person is at the client and can answer a question.
     pub attended: bool,
+    /// Only a snapshot's text is wanted, which spares listing its nodes.
+    pub text_only: bool,
     /// Accepts a `confirm` dialog, and answers a `prompt` with this text.
     pub accept: Option<String>,
     /// A preset's name or the absolute path of a GGUF file.

@@ -38,6 +38,8 @@ pub enum Query {
 pub struct Look {
     /// The whole page, however large. Otherwise a large page is walked only near the screen.
     pub whole: bool,
+    /// Only the screen is of interest, so a page of middling size is not walked whole either.
+    pub glance: bool,
     pub urls: bool,
     pub attrs: bool,
     /// Keeps what reading needs: code, emphasis and the lines of preformatted text.

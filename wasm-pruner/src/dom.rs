@@ -242,6 +242,10 @@ pub fn shadow_root(element: &Element, tag: &str) -> Option<ShadowRoot> {
     if !plain_host && !tag.contains('-') {
         return None;
     }
+    // Spans are many, and one with text of its own and a closed root is all but unheard of.
+    if tag == "span" && element.has_child_nodes() {
+        return element.shadow_root();
+    }
     let root = CLOSED_ROOT.with(|lookup| lookup.get()?.call1(&JsValue::NULL, element).ok())?;
     root.is_object().then(|| root.unchecked_into())
 }

@@ -61,7 +61,9 @@ impl Options {
 }
 
 pub async fn run(client: Client, Remote { command, options }: Remote, json: bool) -> Result<Exit> {
-    let result = options.apply(client).send_raw(command.clone(), &mut Terminal::new(json)).await;
+    let mut client = options.apply(client);
+ client.caller.text_only = !json;
+ let result = client.send_raw(command.clone(), &mut Terminal::new(json)).await;
     match result {
         Ok(report) if json && matches!(command, Command::Snapshot(_)) => {
             Ok(terminal::say(report.get()))

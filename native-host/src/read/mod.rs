@@ -97,7 +97,7 @@ async fn each_page(
     if !(1..=MOST_PAGES).contains(&wanted) {
         fail!(Usage, "--pages takes a number from 1 to {MOST_PAGES}");
     }
-    let look = Look { whole: true, urls: reading.urls, attrs: false, prose };
+    let look = Look { whole: true, urls: reading.urls, prose, ..Look::default() };
     let (mut page, mut note) = read(session, look, reading.scroll).await?;
     take(&page)?;
     for done in 1..wanted {

@@ -36,6 +36,7 @@ pub async fn snapshot(session: &Session, view: &View) -> Result<Snapshot> {
     }
     let look = Look {
         whole: view.all || view.scroll || view.goal.is_some(),
+        glance: true,
         urls: view.urls,
         attrs: view.attrs,
         prose: false,
@@ -72,7 +73,7 @@ pub fn present(session: &Session, page: &Page, view: &View, mut notes: Vec<Strin
         let cure = if view.goal.is_some() || shown.len() < units.iter().map(Vec::len).sum() {
             "raise --budget"
         } else {
-            "scroll, or --all"
+            "scroll or --all"
         };
         let mut notes = notes.clone();
         notes.splice(0..0, omissions(page, shown, cure));
@@ -124,7 +125,7 @@ pub fn present(session: &Session, page: &Page, view: &View, mut notes: Vec<Strin
         tab: 0,
         url: session.mask(&page.url),
         title: session.mask(&page.title),
-        nodes: shown.iter().map(node).collect(),
+        nodes: shown.iter().filter(|_| !session.caller.text_only).map(node).collect(),
         text,
         stats,
     }
@@ -196,8 +197,8 @@ fn omissions(page: &Page, shown: &[Shown], cure: &str) -> Vec<String> {
     };
     let mut notes = Vec::new();
     notes.extend(match () {
-        () if page.partial => Some(format!("more on a long page: {cure}")),
-        () if controls > 0 => Some(format!("{controls} more controls: {cure}")),
+        () if page.partial => Some(format!("much more: {cure}")),
+        () if controls > 0 => Some(format!("{controls} more: {cure}")),
         () if shown.len() < page.nodes.len() || shown.iter().any(cut) => {
             Some(format!("more text: {cure}"))
         }
@@ -205,7 +206,7 @@ fn omissions(page: &Page, shown: &[Shown], cure: &str) -> Vec<String> {
     });
     notes.extend(
         (page.blocked > 0)
-            .then(|| format!("{} controls are behind a dialog or overlay", page.blocked)),
+            .then(|| format!("{} behind a dialog or overlay", page.blocked)),
     );
     notes.extend(page.cut.as_ref().map(|limit| format!("the page is cut at {limit}")));
     notes

@@ -7,7 +7,7 @@ use std::collections::HashMap;
 use std::fmt::Write;
 
 const MOST_OPTIONS: usize = 5;
-const MOST_VALUE_CHARS: usize = 400;
+
 /// Shorter texts that follow each other share a line.
 const SHORT_TEXT: usize = 60;
 
@@ -31,16 +31,23 @@ pub fn escape(text: &str) -> String {
     let mut escaped = String::with_capacity(text.len());
     let mut letters = text.chars().peekable();
     while let Some(letter) = letters.next() {
-        let next = letters.peek().copied().unwrap_or(' ');
-        if letter == '|'
-            || (letter == '[' && next.is_ascii_digit())
-            || (letter == '\\' && matches!(next, '[' | '|' | '\\'))
-        {
+        // At the end of the text, the next node's first character is unknown.
+        let next = letters.peek().copied();
+        let is_markup = match letter {
+            '[' => next.is_none_or(|next| next.is_ascii_digit()),
+            '\\' => next.is_none_or(|next| "[|\\\"".contains(next)),
+            other => other == '|',
+        };
+        if is_markup {
             escaped.push('\\');
         }
         escaped.push(if letter.is_control() { ' ' } else { letter });
     }
     escaped
+}
+
+fn quote(text: &str) -> String {
+    format!("\"{}\"", escape(text).replace('"', "\\\""))
 }
 
 /// The lines for these nodes, in this order. `number` is asked once for each control.
@@ -91,7 +98,7 @@ pub fn write(
         let heading = matches!(page.kind(first.block), BlockKind::Heading(_));
         let only_text = nodes().all(|node| node.role.is_text());
         let mut piece =
-            |shown: &Shown, inline: bool| piece(&page.nodes[shown.index], shown, inline, number);
+            |node: &Node, shown: &Shown, inline: bool| piece(node, shown, inline, number);
         let follows = open_text.take();
         if grid.place(first).is_some() {
             let (mut text, mut column) = (String::new(), 0);
@@ -100,17 +107,21 @@ pub fn write(
                 let first_in_cell = own > column;
                 text += &" |".repeat(own.saturating_sub(column));
                 text += if first_in_cell || node.gap != Gap::None { " " } else { "" };
-                text += &piece(shown, true);
+                // A field that is named by its row need not say that again.
+                let borrowed = (node.role.is_field() || node.role.is_checkable())
+                    && nodes().any(|other| other.role != node.role && other.name == node.name);
+                let unnamed = borrowed.then(|| Node { name: String::new(), ..node.clone() });
+                text += &piece(unnamed.as_ref().unwrap_or(node), shown, true);
                 column = own;
             }
             push(text.trim_start().to_owned());
         } else if !heading && !nodes().any(|node| node.role.is_text()) {
-            group.iter().for_each(|shown| push(piece(shown, false)));
+            group.iter().zip(nodes()).for_each(|(shown, node)| push(piece(node, shown, false)));
         } else {
             let mut text = String::new();
             for (at, (shown, node)) in group.iter().zip(nodes()).enumerate() {
                 text += if at > 0 && node.gap != Gap::None { " " } else { "" };
-                text += &piece(shown, true);
+                text += &piece(node, shown, true);
             }
             let short = only_text && !heading && text.len() <= SHORT_TEXT;
             let place = (outline.row(group[0].index), change);
@@ -174,7 +185,7 @@ fn describe(node: &Node, most_chars: Option<usize>, with_options: bool) -> Strin
         add(&format!("({})", escape(&shorten(&node.caption, most_chars.unwrap_or(usize::MAX)))));
     }
     match &node.value {
-        Some(why) if node.role == Role::Iframe => text += &format!(": {why}"),
+        Some(why) if node.role == Role::Iframe => text += &format!(": {}", escape(why)),
         Some(value) => {
             text += &format!(
                 "=\"{}\"",
@@ -211,7 +222,7 @@ fn describe(node: &Node, most_chars: Option<usize>, with_options: bool) -> Strin
         let _ = write!(text, " (or {}{more})", names.join(", "));
     }
     for (key, value) in &node.attrs {
-        let _ = write!(text, " {key}={:?}", escape(value));
+        let _ = write!(text, " {key}={}", quote(value));
     }
     text.extend(node.url.iter().map(|url| format!(" <{}>", escape(url))));
     text
@@ -256,5 +267,47 @@ impl<'a> Grid<'a> {
             return None;
         }
         self.outline.page.ancestors(node.block).find_map(|block| self.cells.get(&block).copied())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use lopper_protocol::page::{Block, Page};
+
+    /// Whatever a page says, the refs that can be read off the text are exactly its controls'.
+    #[test]
+    fn no_page_text_reads_as_a_node() {
+        let pieces = ["\n", "\r", "7", "[7", "]", "\\", " ", "|", "\"", "button", "\u{1b}", "# ", "> ", "ж"];
+        let kinds = [BlockKind::Plain, BlockKind::Heading(1), BlockKind::Row, BlockKind::Cell, BlockKind::Dialog];
+        let roles = [Role::Text, Role::Link, Role::Textbox, Role::Img, Role::Iframe];
+        let start_of_node = regex::Regex::new(r"(?m)^(\d+)|\\.|\[(\d+)").unwrap();
+        let mut random = fastrand::Rng::with_seed(7);
+        for _ in 0..2000 {
+            let mut chance = random.fork();
+            let mut text = || (0..4).map(|_| pieces[chance.usize(..pieces.len())]).collect::<String>();
+            let block = |at: u32| Block { parent: random.u32(..at.max(1)), kind: kinds[random.usize(..kinds.len())], name: text(), ..Block::default() };
+            let blocks = (0..5).map(block).collect();
+            let node = |at: u32| Node {
+                role: roles[random.usize(..roles.len())],
+                element: 100 + at,
+                block: at / 2,
+                gap: [Gap::None, Gap::Space, Gap::Line][random.usize(..3)],
+                name: text(),
+                value: Some(text()),
+                options: vec![text()],
+                attrs: vec![("id".into(), text())],
+                url: Some(text()),
+                ..Node::default()
+            };
+            let page = Page { nodes: (0..10).map(node).collect(), blocks, ..Page::default() };
+            let shown: Vec<Shown> = (0..10).map(|index| Shown { index, ..Shown::default() }).collect();
+            let lines = write(&Outline::new(&page), &shown, &mut |node| Ref(node.element));
+            let written = lines.iter().map(|line| line.text.as_str()).collect::<Vec<_>>().join("\n");
+            let read = start_of_node.captures_iter(&written).filter_map(|found| found.get(1).or(found.get(2))?.as_str().parse().ok());
+            let controls: Vec<u32> = page.controls().map(|(_, node)| node.element).collect();
+            assert_eq!(read.collect::<Vec<u32>>(), controls, "{written}");
+            assert_eq!(written.matches(char::is_control).count(), lines.len() - 1, "{written}");
+        }
     }
 }

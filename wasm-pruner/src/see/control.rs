@@ -50,6 +50,14 @@ pub fn describe(tag: &Tag, role: Role, look: Look) -> (Node, String) {
     fill_in_value(tag, &mut node);
 
     let icon = stand_in::icon(tag);
+    // A bell with a count of 3 is more than "3".
+    if !role.is_field()
+        && has_letters(&node.name)
+        && !node.name.contains(char::is_alphabetic)
+        && node.caption.is_empty()
+    {
+        node.caption.clone_from(&icon);
+    }
     let mut hints = vec![stand_in::symbol(&node.name).unwrap_or_default().to_owned(), icon.clone()];
     hints.extend(["title", "placeholder"].map(|attribute| name::clean(&tag.get(attribute))));
     hints.retain(|hint| !hint.is_empty() && *hint != node.name);

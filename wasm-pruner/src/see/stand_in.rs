@@ -167,6 +167,14 @@ pub fn words(tag: &Tag, icon: &str) -> String {
     sources.iter().map(|source| source()).find(|words| !words.is_empty()).unwrap_or_default()
 }
 
+/// False for a picture's description that only says it is a picture.
+pub fn says_something(description: &str) -> bool {
+    let empty =
+        ["user", "avatar", "photo", "picture", "thumbnail", "logo", "profile", "placeholder"];
+    description.contains(|c: char| !c.is_ascii_alphabetic() && !" -_".contains(c))
+        || split(description).any(|word| !empty.contains(&word.as_str()))
+}
+
 /// The word for a name that is only a symbol.
 pub fn symbol(name: &str) -> Option<&'static str> {
     let mut letters = name.chars();

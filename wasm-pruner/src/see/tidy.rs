@@ -174,7 +174,15 @@ fn name_by_neighbour(page: &mut Page, at: usize, spent: &mut [bool]) {
             && text.name.chars().count() <= MOST_LABEL_CHARS
             && (level || above)
     };
-    let Some(near) = sides.into_iter().flatten().find(labels) else { return };
+    // The box that picks a row stands for the row, however many icons come between.
+    let row = page
+        .enclosing(control, |kind| matches!(kind, BlockKind::Row | BlockKind::Item))
+        .filter(|_| control.role.is_checkable());
+    let in_row = |&near: &usize| {
+        row.is_some_and(|row| page.ancestors(page.nodes[near].block).any(|block| block == row))
+    };
+    let further = (at + 2..page.nodes.len().min(at + 5)).take_while(in_row);
+    let Some(near) = sides.into_iter().flatten().chain(further).find(labels) else { return };
     let text = &page.nodes[near];
     let label = text.name.trim_end_matches([':', '*', ' ']).to_owned();
     // What stands in a table's cell or a heading is data too, so it stays.

@@ -10,7 +10,6 @@ use web_sys::Element;
 pub struct Level {
     pub tag: Tag,
     pub style: Style,
-    pub rect: Rect,
     /// Where this element and all around it overlap: nothing in here is clipped.
     pub inside: Rect,
     /// `visibility` lets the element's own text show.
@@ -25,11 +24,12 @@ pub struct Level {
 
 #[derive(Default)]
 pub struct Facts {
+    pub rect: OnceCell<Rect>,
     position: OnceCell<String>,
     overflow: OnceCell<[Overflow; 2]>,
     faded: OnceCell<bool>,
     colour: OnceCell<Option<Colour>>,
-    backdrop: OnceCell<Backdrop>,
+    background: OnceCell<Option<Colour>>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -51,12 +51,15 @@ enum Overflow {
 
 type Colour = [f64; 4];
 
-#[derive(Clone, Copy)]
-enum Backdrop {
-    Clear,
-    Solid(Colour),
-    Unknown,
-}
+const ERASERS: &[&str] = &["hidden", 
+    "inset(50%",
+    "inset(100%",
+    "circle(0px",
+    "circle(0%",
+    "opacity(0)",
+    "rect(0px, 0px, 0px, 0px)",
+    "rect(1px, 1px, 1px, 1px)",
+];
 
 impl Level {
     pub fn block(&self, parent: u32) -> Block {
@@ -74,6 +77,10 @@ impl Level {
             name: lopper_protocol::outline::shorten(&name, 80),
             span,
         }
+    }
+
+    pub fn rect(&self) -> Rect {
+        *self.facts.rect.get_or_init(|| self.tag.element.rect())
     }
 
     fn position(&self) -> &str {
@@ -95,18 +102,19 @@ impl Level {
     fn faded(&self) -> bool {
         *self.facts.faded.get_or_init(|| {
             let style = &self.style;
-            let effects = style.get("clip-path") + &style.get("filter");
-            style.get("opacity").parse::<f64>().is_ok_and(|opacity| opacity < 0.1)
-                || ["inset(50%", "inset(100%", "circle(0px", "circle(0%", "opacity(0)"]
-                    .iter()
-                    .any(|none| effects.contains(none))
-                || ["rect(0px, 0px, 0px, 0px)", "rect(1px, 1px, 1px, 1px)"]
-                    .contains(&style.get("clip").as_str())
+            let effects = || style.get("clip-path") + &style.get("filter") + &style.get("clip") + &style.get("content-visibility");
+            let erased = || {
+                let effects = effects();
+                ERASERS.iter().any(|eraser| effects.contains(eraser))
+            };
+            style.get("opacity").parse::<f32>().is_ok_and(|opacity| opacity < 0.1)
+                || ((self.is_block || self.tag.has("style")) && erased())
         })
     }
 
-    fn backdrop(&self) -> Backdrop {
-        *self.facts.backdrop.get_or_init(|| backdrop(&self.style))
+    /// The background colour, unless it lets through all that is behind it.
+    fn background(&self) -> Option<Colour> {
+        *self.facts.background.get_or_init(|| background(&self.style))
     }
 }
 
@@ -134,10 +142,10 @@ pub fn locate(
             if own && depth == 0 { [Overflow::Visible; 2] } else { level.overflow() };
         let mut port = Rect::EVERYWHERE;
         if across != Overflow::Visible {
-            (port.left, port.right) = (level.rect.left, level.rect.right);
+            (port.left, port.right) = (level.rect().left, level.rect().right);
         }
         if down != Overflow::Visible {
-            (port.top, port.bottom) = (level.rect.top, level.rect.bottom);
+            (port.top, port.bottom) = (level.rect().top, level.rect().bottom);
         }
         if !port.spans(3.0) {
             return Place::Nowhere;
@@ -152,7 +160,7 @@ pub fn locate(
             if overflow == Overflow::Hidden && !roomy {
                 place = Place::Clipped;
             }
-            reach = level.rect;
+            reach = level.rect();
         }
         escaping = position == "absolute";
         if position == "fixed" {
@@ -184,10 +192,9 @@ pub fn is_legible(levels: &[Level], rect: Rect) -> bool {
     let Some(colour) = *own.facts.colour.get_or_init(|| parse(&own.style.get("color"))) else {
         return true;
     };
-    let behind = levels.iter().rposition(|level| !matches!(level.backdrop(), Backdrop::Clear));
-    let blends = match behind.map(|at| levels[at].backdrop()) {
-        Some(Backdrop::Solid(solid)) => alike(colour, solid),
-        Some(_) => false,
+    let behind = levels.iter().rposition(|level| level.background().is_some());
+    let blends = match behind.and_then(|at| levels[at].background()) {
+        Some(background) => background[3] > 0.9 && alike(colour, background),
         None => alike(colour, [255.0; 4]) && !own.style.get("color-scheme").contains("dark"),
     };
     if !blends && colour[3] >= 0.1 {
@@ -198,6 +205,7 @@ pub fn is_legible(levels: &[Level], rect: Rect) -> bool {
     own.style.get("text-shadow") != "none"
         || own.tag.element.is("svg *")
         || between.iter().rev().take(3).any(painted_apart)
+        || (colour[3] >= 0.1 && between.iter().any(|level| has_picture(&level.style)))
         || (colour[3] >= 0.1
             && between
                 .iter()
@@ -208,7 +216,7 @@ pub fn is_legible(levels: &[Level], rect: Rect) -> bool {
 
 /// Light text often lies over a picture or a shade that is not around it but beside it.
 fn has_underlay(around: &Element, text: &Element, rect: Rect) -> bool {
-    let painted = |style: &Style| !matches!(backdrop(style), Backdrop::Clear);
+    let painted = |style: &Style| background(style).is_some() || has_picture(style);
     let pseudo = |which| {
         let style = around.pseudo(which);
         style.get("content") != "none" && painted(&style)
@@ -224,13 +232,14 @@ fn has_underlay(around: &Element, text: &Element, rect: Rect) -> bool {
         || around.children().items::<Element>().iter().take(20).any(under)
 }
 
-fn backdrop(style: &Style) -> Backdrop {
-    match parse(&style.get("background-color")) {
-        _ if style.get("background-image") != "none" => Backdrop::Unknown,
-        Some(colour) if colour[3] < 0.1 => Backdrop::Clear,
-        Some(colour) if colour[3] > 0.9 => Backdrop::Solid(colour),
-        _ => Backdrop::Unknown,
-    }
+/// A colour in a notation that is not read here counts as half clear, which blends with nothing.
+fn background(style: &Style) -> Option<Colour> {
+    Some(parse(&style.get("background-color")).unwrap_or([0.5; 4]))
+        .filter(|colour| colour[3] >= 0.1)
+}
+
+fn has_picture(style: &Style) -> bool {
+    style.get("background-image") != "none"
 }
 
 fn alike(one: Colour, other: Colour) -> bool {

@@ -17,11 +17,12 @@ const MOST_DEPTH: usize = 600;
 const MOST_TEXT_BYTES: usize = 16 << 20;
 /// A larger page is walked only near the screen, unless the whole is asked for.
 const LARGE_PAGE: u32 = 6000;
+const MIDDLING_PAGE: u32 = 1200;
 
 pub fn walk(look: Look) -> Sight {
     let (document, window) = (dom::document(), dom::window());
     let elements = document.get_elements_by_tag_name("*").length();
-    let partial = !look.whole && elements > LARGE_PAGE;
+    let partial = !look.whole && elements > if look.glance { MIDDLING_PAGE } else { LARGE_PAGE };
     let mut walker = Walker {
         look,
         viewport: dom::viewport(),
@@ -104,7 +105,7 @@ impl Walker {
         {
             return None;
         }
-        let rect = rect.unwrap_or_else(|| element.rect());
+
         let is_block =
             !display.starts_with("inline") && display != "contents" && !display.starts_with("ruby");
         if display.starts_with("inline-") {
@@ -113,16 +114,17 @@ impl Walker {
         let around = self.levels.last();
         let inside = around.map_or(Rect::EVERYWHERE, |level| level.inside);
         let boxed = display != "inline" && display != "contents";
+        let facts = Facts::default();
+        let own = || *facts.rect.get_or_init(|| rect.unwrap_or_else(|| element.rect()));
         Some(Level {
-            inside: if boxed { inside.overlap(rect) } else { inside },
+            inside: if boxed { inside.overlap(own()) } else { inside },
             pointer: matches!(style.cursor().as_str(), "pointer" | "grab" | "move"),
             labelling: around.is_some_and(|level| level.labelling),
             is_block: is_block || (boxed && tag.block_kind() != BlockKind::Plain),
             placed: None,
-            facts: Facts::default(),
+            facts,
             tag,
             style,
-            rect,
             shown,
         })
     }
@@ -175,15 +177,16 @@ impl Walker {
 
     fn takes_clicks(&self, tag: &Tag) -> bool {
         let [.., around, level] = &self.levels[..] else { return false };
-        if level.labelling || tag.name == "body" || level.rect.area() > self.viewport.area() * 0.6 {
+        if level.labelling || tag.name == "body" {
             return false;
         }
         let focusable =
-            || tag.get("tabindex") == "0" && level.rect.height() < 80.0 && tag.name != "pre";
-        (level.pointer && !around.pointer)
+            || tag.get("tabindex") == "0" && level.rect().height() < 80.0 && tag.name != "pre";
+        let signs = (level.pointer && !around.pointer)
             || tag.has_handler()
             || self.pointed_at.as_ref().is_some_and(|set| set.has(&tag.element))
-            || focusable()
+            || focusable();
+        signs && level.rect().area() < self.viewport.area() * 0.6
     }
 
     /// A control whose content is walked too, since it may hold more than its name.
@@ -230,7 +233,7 @@ impl Walker {
 
     fn control(&mut self, tag: &Tag, role: Role, proxied: Option<Element>) -> bool {
         let level = self.level();
-        let rect = if level.rect.spans(1.0) { level.rect } else { level.tag.element.extent() };
+        let rect = if level.rect().spans(1.0) { level.rect() } else { level.tag.element.extent() };
         let place = self.locate(rect, true);
         // An input that grows as it is typed in starts as a sliver.
         let sliver = role.is_field() && rect.height() >= 1.0 && tag.has("role");
@@ -248,7 +251,9 @@ impl Walker {
 
     fn children(&mut self, tag: &Tag) {
         let element = &tag.element;
-        let large = self.level().rect.area() > 20_000.0;
+        let is_picture =
+            matches!(tag.name.as_str(), "img" | "canvas" | "video" | "embed" | "object" | "svg");
+        let large = is_picture && self.level().rect().area() > 20_000.0;
         match tag.name.as_str() {
             "br" => self.gap = Gap::Line,
             "iframe" | "frame" => self.frame(tag),
@@ -339,14 +344,16 @@ impl Walker {
     fn picture(&mut self, tag: &Tag, alt: String, unreadable: bool, kind: &str) {
         let label = name::clean(&name::given(tag));
         let name = shorten(&if label.is_empty() { name::clean(&alt) } else { label }, 200);
-        let rect = self.level().rect;
+        let rect = self.level().rect();
         let place = self.locate(rect, true);
         let mut node = match () {
             () if !self.level().shown || place == Place::Nowhere || !rect.spans(8.0) => return,
             () if unreadable => {
                 Node { role: Role::Graphic, name, input: Some(kind.into()), ..Node::default() }
             }
-            () if !name.is_empty() => Node { role: Role::Img, name, ..Node::default() },
+            () if stand_in::says_something(&name) => {
+                Node { role: Role::Img, name, ..Node::default() }
+            }
             () => return,
         };
         node.url = (self.look.urls && tag.name == "img")
@@ -357,7 +364,7 @@ impl Walker {
     }
 
     fn frame(&mut self, tag: &Tag) {
-        let rect = self.level().rect;
+        let rect = self.level().rect();
         let place = self.locate(rect, true);
         if !self.level().shown || place == Place::Nowhere || !rect.spans(8.0) {
             return;
