@@ -53,12 +53,18 @@ def debuggable(pages, monkeypatch):
         yield lopper, lambda path: urllib.request.urlopen(f"http://127.0.0.1:{port}/json/{path}").read()
 
 
+def worker(ask):
+    return next(target for target in json.loads(ask("list")) if "/background/main" in target["url"])
+
+
 def in_worker(ask, script):
-    worker = next(target for target in json.loads(ask("list")) if target["type"] == "service_worker")
-    line = websocket.create_connection(worker["webSocketDebuggerUrl"], suppress_origin=True)
+    line = websocket.create_connection(worker(ask)["webSocketDebuggerUrl"], suppress_origin=True)
     asked = {"expression": script, "awaitPromise": True, "returnByValue": True}
     line.send(json.dumps({"id": 1, "method": "Runtime.evaluate", "params": asked}))
-    return json.loads(line.recv())["result"]["result"].get("value")
+    while "result" not in (answer := json.loads(line.recv())):
+        pass
+    line.close()
+    return answer["result"]["result"].get("value")
 
 
 def test_no_browser(bare):
@@ -175,8 +181,7 @@ def test_a_crash_in_the_content_script_and_a_stopped_worker(debuggable, pages):
     assert "crashed" in lopper("snapshot")["error"]
     clicking = started(lopper, "click", lopper.ref("Go"))
     assert pages.reported("pressed", 10)
-    worker = next(target for target in json.loads(ask("list")) if target["type"] == "service_worker")
-    ask(f"close/{worker['id']}")
+    ask(f"close/{worker(ask)['id']}")
     assert clicking.result().returncode == 3
     eventually(lambda: "Go" in lopper.run("snapshot").stdout)
     assert pages.site.reports == ["pressed"]

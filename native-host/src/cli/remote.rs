@@ -62,8 +62,8 @@ impl Options {
 
 pub async fn run(client: Client, Remote { command, options }: Remote, json: bool) -> Result<Exit> {
     let mut client = options.apply(client);
- client.caller.text_only = !json;
- let result = client.send_raw(command.clone(), &mut Terminal::new(json)).await;
+    client.caller.text_only = !json;
+    let result = client.send_raw(command.clone(), &mut Terminal::new(json)).await;
     match result {
         Ok(report) if json && matches!(command, Command::Snapshot(_)) => {
             Ok(terminal::say(report.get()))

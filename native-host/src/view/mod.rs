@@ -204,10 +204,8 @@ fn omissions(page: &Page, shown: &[Shown], cure: &str) -> Vec<String> {
         }
         () => None,
     });
-    notes.extend(
-        (page.blocked > 0)
-            .then(|| format!("{} behind a dialog or overlay", page.blocked)),
-    );
+    notes
+        .extend((page.blocked > 0).then(|| format!("{} behind a dialog or overlay", page.blocked)));
     notes.extend(page.cut.as_ref().map(|limit| format!("the page is cut at {limit}")));
     notes
 }

@@ -186,16 +186,7 @@ fn describe(node: &Node, most_chars: Option<usize>, with_options: bool) -> Strin
     }
     match &node.value {
         Some(why) if node.role == Role::Iframe => text += &format!(": {}", escape(why)),
-        Some(value) => {
-            text += &format!(
-                "=\"{}\"",
-                escape(&shorten(
-                    value,
-                    most_chars.unwrap_or(MOST_VALUE_CHARS * 10).min(MOST_VALUE_CHARS * 10)
-                ))
-                .replace('"', "\\\"")
-            )
-        }
+        Some(value) => text += &format!("={}", quote(&shorten(value, most_chars.unwrap_or(usize::MAX)))),
         None => {}
     }
     for state in node
@@ -278,15 +269,28 @@ mod tests {
     /// Whatever a page says, the refs that can be read off the text are exactly its controls'.
     #[test]
     fn no_page_text_reads_as_a_node() {
-        let pieces = ["\n", "\r", "7", "[7", "]", "\\", " ", "|", "\"", "button", "\u{1b}", "# ", "> ", "ж"];
-        let kinds = [BlockKind::Plain, BlockKind::Heading(1), BlockKind::Row, BlockKind::Cell, BlockKind::Dialog];
+        let pieces =
+            ["\n", "\r", "7", "[7", "]", "\\", " ", "|", "\"", "button", "\u{1b}", "# ", "> ", "ж"];
+        let kinds = [
+            BlockKind::Plain,
+            BlockKind::Heading(1),
+            BlockKind::Row,
+            BlockKind::Cell,
+            BlockKind::Dialog,
+        ];
         let roles = [Role::Text, Role::Link, Role::Textbox, Role::Img, Role::Iframe];
         let start_of_node = regex::Regex::new(r"(?m)^(\d+)|\\.|\[(\d+)").unwrap();
         let mut random = fastrand::Rng::with_seed(7);
         for _ in 0..2000 {
             let mut chance = random.fork();
-            let mut text = || (0..4).map(|_| pieces[chance.usize(..pieces.len())]).collect::<String>();
-            let block = |at: u32| Block { parent: random.u32(..at.max(1)), kind: kinds[random.usize(..kinds.len())], name: text(), ..Block::default() };
+            let mut text =
+                || (0..4).map(|_| pieces[chance.usize(..pieces.len())]).collect::<String>();
+            let block = |at: u32| Block {
+                parent: random.u32(..at.max(1)),
+                kind: kinds[random.usize(..kinds.len())],
+                name: text(),
+                ..Block::default()
+            };
             let blocks = (0..5).map(block).collect();
             let node = |at: u32| Node {
                 role: roles[random.usize(..roles.len())],
@@ -301,10 +305,14 @@ mod tests {
                 ..Node::default()
             };
             let page = Page { nodes: (0..10).map(node).collect(), blocks, ..Page::default() };
-            let shown: Vec<Shown> = (0..10).map(|index| Shown { index, ..Shown::default() }).collect();
+            let shown: Vec<Shown> =
+                (0..10).map(|index| Shown { index, ..Shown::default() }).collect();
             let lines = write(&Outline::new(&page), &shown, &mut |node| Ref(node.element));
-            let written = lines.iter().map(|line| line.text.as_str()).collect::<Vec<_>>().join("\n");
-            let read = start_of_node.captures_iter(&written).filter_map(|found| found.get(1).or(found.get(2))?.as_str().parse().ok());
+            let written =
+                lines.iter().map(|line| line.text.as_str()).collect::<Vec<_>>().join("\n");
+            let read = start_of_node
+                .captures_iter(&written)
+                .filter_map(|found| found.get(1).or(found.get(2))?.as_str().parse().ok());
             let controls: Vec<u32> = page.controls().map(|(_, node)| node.element).collect();
             assert_eq!(read.collect::<Vec<u32>>(), controls, "{written}");
             assert_eq!(written.matches(char::is_control).count(), lines.len() - 1, "{written}");

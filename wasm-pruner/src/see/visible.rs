@@ -51,7 +51,8 @@ enum Overflow {
 
 type Colour = [f64; 4];
 
-const ERASERS: &[&str] = &["hidden", 
+const ERASERS: &[&str] = &[
+    "hidden",
     "inset(50%",
     "inset(100%",
     "circle(0px",
@@ -102,7 +103,12 @@ impl Level {
     fn faded(&self) -> bool {
         *self.facts.faded.get_or_init(|| {
             let style = &self.style;
-            let effects = || style.get("clip-path") + &style.get("filter") + &style.get("clip") + &style.get("content-visibility");
+            let effects = || {
+                style.get("clip-path")
+                    + &style.get("filter")
+                    + &style.get("clip")
+                    + &style.get("content-visibility")
+            };
             let erased = || {
                 let effects = effects();
                 ERASERS.iter().any(|eraser| effects.contains(eraser))
