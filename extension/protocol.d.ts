@@ -4,7 +4,7 @@ export type Action = { "action": "open", url: string, } | { "action": "click", r
 
 export type Answer = "once" | "always" | "no" | "never";
 
-export type Caller = { version: string, interface: Interface, name: string, tab: number | null, yes: boolean, attended: boolean, accept: string | null, model: string | null, secrets: { [key in string]: Secret }, };
+export type Caller = { version: string, interface: Interface, name: string, tab: number | null, yes: boolean, attended: boolean, text_only: boolean, accept: string | null, model: string | null, secrets: { [key in string]: Secret }, };
 
 export type Command = { "snapshot": View } | { "read": Reading } | { "table": Tabling } | "tabs" | { "act": Action } | { "step": Task } | { "run": Task } | "stop" | "status";
 
@@ -26,7 +26,7 @@ export type Hello = { version: string, browser: string, profile: string, launche
 
 export type Interface = "cli" | "mcp" | "popup";
 
-export type Order = { "do": "tabs" } | { "do": "watch", tab: number, } | { "do": "call", tab: number, frame: number, call: unknown, } | { "do": "hook", tab: number, frame: number, channel: string, accept: string | null, } | { "do": "navigate", tab: number, url: string, } | { "do": "back", tab: number, } | { "do": "forward", tab: number, } | { "do": "reload", tab: number, } | { "do": "create", opener: number | null, active: boolean, window: boolean, } | { "do": "activate", tab: number, } | { "do": "close", tab: number, };
+export type Order = { "do": "tabs" } | { "do": "watch", tab: number, } | { "do": "call", tab: number, frame: number, call: unknown, } | { "do": "hook", tab: number, frame: number, channel: string, accept: string | null, } | { "do": "navigate", tab: number, url: string, } | { "do": "back", tab: number, } | { "do": "forward", tab: number, } | { "do": "reload", tab: number, } | { "do": "create", opener: number | null, active: boolean, window: boolean, } | { "do": "capture", tab: number, } | { "do": "develop", size: [number, number], masks: Array<[number, number, number, number]>, } | { "do": "restart" } | { "do": "activate", tab: number, } | { "do": "close", tab: number, };
 
 export type Progress = { "note": string } | { "download": { what: string, done: number, total: number, } } | { "step": StepReport };
 

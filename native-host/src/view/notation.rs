@@ -186,7 +186,9 @@ fn describe(node: &Node, most_chars: Option<usize>, with_options: bool) -> Strin
     }
     match &node.value {
         Some(why) if node.role == Role::Iframe => text += &format!(": {}", escape(why)),
-        Some(value) => text += &format!("={}", quote(&shorten(value, most_chars.unwrap_or(usize::MAX)))),
+        Some(value) => {
+            text += &format!("={}", quote(&shorten(value, most_chars.unwrap_or(usize::MAX))))
+        }
         None => {}
     }
     for state in node
