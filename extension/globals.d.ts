@@ -1,7 +1,7 @@
 /** The exports of the `wasm-pruner` crate. */
 export interface Engine {
   name: string;
-  start(name: string, shadowRootOf: (element: Element) => ShadowRoot | null): void;
+  start(name: string, shadowRootOf: (element: Element) => ShadowRoot | null, channel: string): void;
   handle(call: unknown): string;
   end_of_task(): void;
 }

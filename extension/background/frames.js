@@ -1,6 +1,7 @@
 // Puts the content script into a frame when it is first needed, and carries calls to it.
 
 import { api, closeReason, policyBindsWasm } from "../browser.js";
+import { tellListeners } from "./listeners.js";
 import { allowsWasm } from "./policy.js";
 import { policiesOf } from "./responses.js";
 
@@ -22,7 +23,8 @@ export async function call(tabId, frameId, message) {
   let line = lines.get(key);
   if (!line) {
     const forget = () => lines.get(key) === line && lines.delete(key);
-    lines.set(key, (line = inject(tabId, frameId).then(() => connect(tabId, frameId, forget))));
+    line = inject(tabId, frameId).then((channel) => connect(tabId, frameId, channel, forget));
+    lines.set(key, line);
     line.catch(forget);
   }
   return (await line)(message);
@@ -30,10 +32,16 @@ export async function call(tabId, frameId, message) {
 
 /**
  * @param {number} tabId
- * @param {number} frameId
+  * @param {number} frameId
+ * @returns {Promise<string>} The event type on which the frame's two worlds talk.
  */
 async function inject(tabId, frameId) {
   const where = { target: { tabId, frameIds: [frameId] }, injectImmediately: true };
+  const channel = crypto.randomUUID();
+  // A frame that runs no scripts has no listeners to tell of.
+  const listening = api.scripting
+    .executeScript({ ...where, world: "MAIN", func: tellListeners, args: [channel] })
+    .catch(() => {});
   let wasm = !policyBindsWasm;
   // Trying would send the site a report, so WASM runs only where it is known to be allowed.
   const headers = policiesOf(tabId, frameId);
@@ -42,7 +50,8 @@ async function inject(tabId, frameId) {
     wasm = Boolean(result?.every(allowsWasm));
   }
   const files = [wasm ? "/content/wasm.js" : "/content/translated.js", "/content/port.js"];
-  await api.scripting.executeScript({ ...where, files });
+  await Promise.all([listening, api.scripting.executeScript({ ...where, files })]);
+  return channel;
 }
 
 /** Runs in the page. Until its head is parsed, a policy may be yet to come. */
@@ -54,11 +63,12 @@ function policiesInMarkup() {
 /**
  * @param {number} tabId
  * @param {number} frameId
+ * @param {string} channel
  * @param {() => void} onClose
  * @returns {Line}
  */
-function connect(tabId, frameId, onClose) {
-  const port = api.tabs.connect(tabId, { frameId });
+function connect(tabId, frameId, channel, onClose) {
+  const port = api.tabs.connect(tabId, { frameId, name: channel });
   /** @type {Map<number, {resolve: (value: string) => void, reject: (error: Error) => void}>} */
   const waiting = new Map();
   let last = 0;

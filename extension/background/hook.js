@@ -1,4 +1,4 @@
-// The one piece of Lopper that runs in a page's main world, and only for the length of an action.
+// Runs in a page's main world, and only for the length of an action.
 
 /**
  * Stands in for what would hang the tab (dialogs), what a popup blocker would deny (new windows)

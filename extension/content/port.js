@@ -8,15 +8,17 @@ globalThis.lopperPort ??= (() => {
 
   /** @type {import("../globals").Engine | undefined} */
   let engine;
+  let channel = "";
   const running = () => {
     if (!engine) {
       engine = globalThis.lopperEngine();
-      engine.start(engine.name, shadowRootOf);
+      engine.start(engine.name, shadowRootOf, channel);
     }
     return engine;
   };
 
   api.runtime.onConnect.addListener((port) => {
+    channel = port.name;
     port.onMessage.addListener(async ({ id, call }) => {
       try {
         port.postMessage({ id, value: running().handle(call) });

@@ -54,7 +54,7 @@ def debuggable(pages, monkeypatch):
 
 
 def worker(ask):
-    return next(target for target in json.loads(ask("list")) if "/background/main" in target["url"])
+    return next(target for target in json.loads(ask("list")) if "/background/" in target["url"])
 
 
 def in_worker(ask, script):

@@ -26,6 +26,12 @@ NOTATION = {
     "escape codes": ("<p>a&#27;[2Jb&#x202e;c&#xe0041;</p>", "> a\\[2Jbc"),
     "canvas": ('<canvas aria-label="Sales" width=300 height=200></canvas>', "unreadable canvas Sales"),
     "hover cursor": ("<style>b:hover{cursor:pointer}</style><b>Go</b>", "N Go"),
+    "handler property": ("<span id=s>Go</span><script>s.onclick = () => {}</script>", "N Go"),
+    "shown on hover": (
+        "<style>p span{opacity:0} p:hover span{opacity:1}</style>"
+        "<p>Milk <span>psst <button>Edit</button></span></p>",
+        "> Milk [N button Edit]",
+    ),
     "nested control": (
         '<div style="cursor:pointer">Open album <button>Share</button></div>',
         "N Open album\nN button Share",

@@ -54,7 +54,9 @@ pub fn now() -> f64 {
 
 pub fn viewport() -> Rect {
     let window = window();
-    Rect::sized(0.0, 0.0, window.number("innerWidth"), window.number("innerHeight"))
+    let own = Rect::sized(0.0, 0.0, window.number("innerWidth"), window.number("innerHeight"));
+    // A tab that has never been shown may have no size.
+    if own.spans(1.0) { own } else { Rect::sized(0.0, 0.0, 1280.0, 720.0) }
 }
 
 /// The innermost focused element, if any but the body.

@@ -18,9 +18,10 @@ thread_local! {
 
 /// Begins to watch the page. `shadow_root_of` is the browser's way into closed shadow roots.
 #[wasm_bindgen]
-pub fn start(engine: &str, shadow_root_of: js_sys::Function) {
+pub fn start(engine: &str, shadow_root_of: js_sys::Function, channel: String) {
     ENGINE.set(if engine == "js" { Engine::Js } else { Engine::Wasm });
     dom::start(shadow_root_of);
+    see::signs::start(channel);
     verify::watch::observe(&dom::document());
 }
 

@@ -2,12 +2,12 @@
 
 pub mod control;
 pub mod exposure;
-mod hover;
 pub mod identity;
 pub mod name;
 mod overlay;
 pub mod role;
 pub mod secrets;
+pub mod signs;
 mod stand_in;
 mod tidy;
 mod visible;

@@ -17,6 +17,8 @@ pub struct Level {
     pub pointer: bool,
     pub is_block: bool,
     pub labelling: bool,
+    /// Transparent until the pointer is near, which leaves its controls within reach.
+    pub revealed: bool,
     /// Indices in the trail and among the blocks, given once the element holds a node.
     pub placed: Option<(u32, u32)>,
     pub facts: Facts,

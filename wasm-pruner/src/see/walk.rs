@@ -1,6 +1,7 @@
 //! One pass over the flat tree, which collects the visible text and controls.
 
 use super::role::{self, Tag};
+use super::signs::{self, Signs};
 use super::visible::{self, Facts, Level, Place};
 use super::{Origin, Sight, control, name, overlay, stand_in};
 use crate::dom::{self, Flat, Loose, Rect};
@@ -28,13 +29,14 @@ pub fn walk(look: Look) -> Sight {
         viewport: dom::viewport(),
         origin: (-window.number("scrollX"), -window.number("scrollY")),
         floating: partial.then(overlay::on_top),
-        pointed_at: super::hover::pointer_on_hover(),
+
         focused: dom::focused(),
         ..Walker::default()
     };
     walker.sight.page.blocks.push(Block::default());
     (walker.sight.page.elements, walker.sight.page.partial) = (elements, partial);
     if let Some(root) = document.document_element() {
+        walker.signs = signs::gather(&root, partial);
         walker.element(&root);
     }
     walker.sight
@@ -49,7 +51,7 @@ struct Walker {
     origin: (f64, f64),
     /// In a walk near the screen, the elements on screen whose ancestors may lie far off it.
     floating: Option<js_sys::Set>,
-    pointed_at: Option<js_sys::Set>,
+    signs: Signs,
     focused: Option<Element>,
     /// What has come between the last node and the next.
     gap: Gap,
@@ -99,9 +101,12 @@ impl Walker {
         }
         let tag = Tag::of(element);
         let shown = seen || style.get("visibility") == "visible";
+        let revealed = !seen
+            && (self.levels.last().is_some_and(|level| level.revealed)
+                || self.signs.revealed.has(element));
         if !seen
             && display != "contents"
-            && (!element.has_box() || (shown && !is_styled_over(&tag)))
+            && (!element.has_box() || (shown && !revealed && !is_styled_over(&tag)))
         {
             return None;
         }
@@ -122,6 +127,7 @@ impl Walker {
             labelling: around.is_some_and(|level| level.labelling),
             is_block: is_block || (boxed && tag.block_kind() != BlockKind::Plain),
             placed: None,
+            revealed,
             facts,
             tag,
             style,
@@ -180,11 +186,17 @@ impl Walker {
         if level.labelling || tag.name == "body" {
             return false;
         }
+        // A listener on a large box most likely serves the controls inside it.
+        let heard = || {
+            self.signs.heard.has(&tag.element)
+                && (level.rect().height() < 100.0 || tag.element.find(role::CONTROLS).is_none())
+        };
         let focusable =
             || tag.get("tabindex") == "0" && level.rect().height() < 80.0 && tag.name != "pre";
         let signs = (level.pointer && !around.pointer)
             || tag.has_handler()
-            || self.pointed_at.as_ref().is_some_and(|set| set.has(&tag.element))
+            || self.signs.pointed.has(&tag.element)
+            || (!level.pointer && heard())
             || focusable();
         signs && level.rect().area() < self.viewport.area() * 0.6
     }

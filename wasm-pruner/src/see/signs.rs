@@ -1,0 +1,124 @@
+//! Signs of a control that an element's own markup and style do not show: the page's listeners,
+//! and what its style sheets do under a pointer.
+
+use crate::dom::{self, Flat, Loose};
+use js_sys::Set;
+use std::cell::{OnceCell, RefCell};
+use wasm_bindgen::prelude::*;
+use web_sys::{Element, Event};
+
+const MOST_RULES: usize = 40_000;
+
+#[derive(Default)]
+pub struct Signs {
+    /// The cursor turns to a hand on these.
+    pub pointed: Elements,
+    /// These fade in when the pointer is on their row.
+    pub revealed: Elements,
+    /// These have a listener for clicks, as far as the page's libraries keep a record.
+    pub heard: Elements,
+}
+
+/// Most pages have none, and then no element needs asking about.
+#[derive(Default)]
+pub struct Elements(Option<Set>);
+
+#[derive(Default)]
+struct Selectors {
+    /// How many style sheets there were when these were gathered.
+    sheets: usize,
+    rules: usize,
+    pointed: Vec<String>,
+    revealed: Vec<String>,
+}
+
+thread_local! {
+    static SELECTORS: RefCell<Selectors> = RefCell::default();
+    static CHANNEL: OnceCell<String> = const { OnceCell::new() };
+}
+
+/// Takes the event type on which the page's main world says which elements have listeners.
+pub fn start(channel: String) {
+    CHANNEL.with(|cell| drop(cell.set(channel)));
+}
+
+/// The search for listeners looks at every element, so a `partial` walk goes without.
+pub fn gather(root: &Element, partial: bool) -> Signs {
+    let sheets: Vec<JsValue> = dom::document().property("styleSheets").items();
+    let heard = if partial { Elements::default() } else { listeners() };
+    SELECTORS.with_borrow_mut(|selectors| {
+        if selectors.sheets != sheets.len() {
+            *selectors = Selectors { sheets: sheets.len(), ..Selectors::default() };
+            sheets.iter().for_each(|sheet| selectors.read(sheet));
+        }
+        // `:is` forgives a selector that the browser cannot read.
+        let find = |list: &[String]| match list {
+            [] => Elements::default(),
+            _ => Elements::of(&root.find_all(&format!(":is({})", list.join(",")))),
+        };
+        Signs { pointed: find(&selectors.pointed), revealed: find(&selectors.revealed), heard }
+    })
+}
+
+impl Elements {
+    fn of(elements: &[Element]) -> Self {
+        Self(
+            (!elements.is_empty())
+                .then(|| elements.iter().fold(Set::default(), |set, element| set.add(element))),
+        )
+    }
+
+    pub fn has(&self, element: &Element) -> bool {
+        self.0.as_ref().is_some_and(|set| set.has(element))
+    }
+}
+
+impl Selectors {
+    fn read(&mut self, group: &JsValue) {
+        for rule in group
+            .property("cssRules")
+            .items::<JsValue>()
+            .iter()
+            .take(MOST_RULES.saturating_sub(self.rules))
+        {
+            self.rules += 1;
+            let Some(text) = rule.property("selectorText").as_string() else {
+                self.read(rule);
+                continue;
+            };
+            if !text.contains(":hover") || text.contains('(') {
+                continue;
+            }
+            let style = rule.property("style");
+            for selector in text.split(',') {
+                match selector.strip_suffix(":hover") {
+                    Some(own) if style.string("cursor") == "pointer" => {
+                        self.pointed.push(own.to_owned())
+                    }
+                    None if selector.contains(":hover ")
+                        && !matches!(style.string("opacity").as_str(), "" | "0") =>
+                    {
+                        self.revealed.push(selector.replace(":hover ", " "));
+                    }
+                    _ => {}
+                }
+            }
+        }
+    }
+}
+
+/// The main world answers at once, with an event on each element.
+fn listeners() -> Elements {
+    let (window, channel) =
+        (dom::window(), CHANNEL.with(|cell| cell.get().cloned().unwrap_or_default()));
+    let found = js_sys::Array::new();
+    let list = found.clone();
+    let note = Closure::<dyn Fn(Event)>::new(move |event: Event| {
+        list.push(&event.composed_path().get(0));
+    });
+    let arguments = [format!("{channel}-has").into(), note.as_ref().clone(), true.into()];
+    window.invoke("addEventListener", &arguments);
+    window.invoke("dispatchEvent", &[dom::construct("Event", &[channel.into()])]);
+    window.invoke("removeEventListener", &arguments);
+    Elements::of(&found.items::<Element>())
+}
