@@ -39,7 +39,8 @@ export async function develop([width, height], masks) {
  * @returns {Promise<string>}
  */
 async function captureInFront(tabId) {
-  await new Promise((resolve) => setTimeout(resolve, lastCapture + CAPTURE_PAUSE_MS - Date.now()));
+  const pause = Math.max(0, lastCapture + CAPTURE_PAUSE_MS - Date.now());
+  await new Promise((resolve) => setTimeout(resolve, pause));
   const { windowId } = await api.tabs.get(tabId);
   const inFront = async () => (await api.tabs.query({ active: true, windowId }))[0]?.id;
   const theirs = await inFront();

@@ -22,8 +22,8 @@ pub struct Session {
     pub goal: Option<String>,
     /// Lasts for the task: one `run`, or a caller's series of commands.
     pub memory: Arc<Memory>,
-    /// The actions of a run, for `lopper save`.
-    pub tape: std::sync::Mutex<crate::recipe::Tape>,
+    /// The actions of a run, for `lopper save`. None where acting is only a means of reading.
+    pub tape: Option<std::sync::Mutex<crate::recipe::Tape>>,
     out: mpsc::UnboundedSender<ToClient>,
     number: u32,
 }
@@ -60,7 +60,8 @@ impl Session {
             number
         };
         host.show_activity();
-        let tape = Default::default();
+        let reads = matches!(command, Command::Snapshot(_) | Command::Read(_) | Command::Table(_));
+        let tape = (!reads).then(Default::default);
         let session = Self { host, home, settings, caller, stop, goal, memory, tape, out, number };
         if let Some(tab) = session.caller.tab {
             session.choose_tab(tab).await?;

@@ -94,6 +94,7 @@ impl Tape {
 impl Session {
     /// Costs a look at the page, and so is made only for a run or while recording.
     pub async fn draft(&self, action: &Action) -> Option<Draft> {
+        self.tape.as_ref()?;
         if self.goal.is_none() && locked(&self.host.recorder.series).is_none() {
             return None;
         }
@@ -118,7 +119,7 @@ impl Session {
     }
 
     pub fn record(&self, draft: Option<Draft>, acted: &Acted) {
-        let Some(mut draft) = draft else { return };
+        let (Some(mut draft), Some(tape)) = (draft, &self.tape) else { return };
         // Filling a field with what it holds does nothing today, and may be needed tomorrow.
         let settles = draft.steps.iter().flatten().all(|step| super::sets_a_state(&step.action));
         match acted.outcome.verdict {
@@ -138,7 +139,7 @@ impl Session {
         let pages = draft.before.as_ref().zip(acted.page.as_ref()).filter(|_| !settles);
         let proof = pages.and_then(|(before, after)| acknowledgement(before, after));
         let proof = proof.filter(|text| self.mask(text) == *text);
-        locked(&self.tape).add(&draft, proof.clone());
+        locked(tape).add(&draft, proof.clone());
         locked(&self.host.recorder.series)
             .iter_mut()
             .for_each(|tape| tape.add(&draft, proof.clone()));
@@ -148,7 +149,7 @@ impl Session {
     pub fn keep_run(&self, reached: bool) {
         let about = self.goal.as_ref().map(|goal| redact::text(&self.mask(goal)).into_owned());
         *locked(&self.host.recorder.last_run) =
-            reached.then(|| locked(&self.tape).recording(about));
+            self.tape.as_ref().filter(|_| reached).map(|tape| locked(tape).recording(about));
     }
 
     fn describe(&self, mut action: Action, outline: &Outline) -> Option<Step> {
