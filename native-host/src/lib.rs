@@ -6,12 +6,15 @@ pub mod cli;
 pub mod client;
 pub mod guard;
 pub mod host;
+pub mod model;
 pub mod install;
 pub mod mcp;
 pub mod output;
+pub mod rank;
 pub mod read;
 pub mod recipe;
 pub mod store;
+pub mod trace;
 pub mod view;
 pub mod wire;
 

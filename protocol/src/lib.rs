@@ -10,6 +10,7 @@ pub mod page;
 pub mod recipe;
 pub mod redact;
 pub mod report;
+pub mod trace;
 
 /// The version that the host, the extension and the clients must share.
 pub const VERSION: &str = env!("CARGO_PKG_VERSION");
