@@ -77,9 +77,18 @@ pub struct Decision {
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub enum Choice {
     /// The action's refs are indices of the page's nodes. `target` is the first, in notation.
-    Act { action: Action, target: String, aim: Aim },
-    Done { answer: Option<String>, evidence: String },
-    GiveUp { reason: String },
+    Act {
+        action: Action,
+        target: String,
+        aim: Aim,
+    },
+    Done {
+        answer: Option<String>,
+        evidence: String,
+    },
+    GiveUp {
+        reason: String,
+    },
     /// A login is in the way, and only the user can pass it.
     LogIn,
 }

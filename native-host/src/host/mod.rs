@@ -30,6 +30,8 @@ pub struct Host {
     pub hello: Hello,
     pub link: Link,
     pub browser: Browser,
+    pub models: crate::model::Models,
+    pub ranker: crate::rank::Ranker,
     pub recorder: crate::recipe::Recorder,
     /// What the guards remember of each named caller.
     memories: Mutex<HashMap<String, Arc<Memory>>>,
@@ -66,6 +68,8 @@ pub async fn serve(home: Home) -> Result<()> {
         link: Link::new(to_browser),
         browser: Browser::default(),
         recorder: Default::default(),
+        models: Default::default(),
+        ranker: Default::default(),
         memories: Mutex::default(),
         activity: Mutex::default(),
     });

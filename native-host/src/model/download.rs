@@ -17,7 +17,11 @@ pub fn cached(repository: &str, file: &str) -> Option<PathBuf> {
 }
 
 /// Returns the cached file, or downloads it, going on from where an earlier attempt ended.
-pub async fn download(repository: &str, file: &str, progress: impl Fn(Progress)) -> Result<PathBuf> {
+pub async fn download(
+    repository: &str,
+    file: &str,
+    progress: impl Fn(Progress),
+) -> Result<PathBuf> {
     if let Some(path) = cached(repository, file) {
         return Ok(path);
     }
@@ -69,10 +73,12 @@ async fn transfer(repository: &str, file: &str, counter: Counter) -> Result<Path
                 "the model hub refused {repository} ({status}); \
                  set HF_ENDPOINT to a mirror, or LOPPER_MODEL to a GGUF file"
             ),
-            None if error.is_connect() => anyhow!(
-                "cannot reach the model hub for {file}; check the connection and try again"
-            ),
-            None => anyhow!("the download of {file} was cut short; run the command again to resume it"),
+            None if error.is_connect() => {
+                anyhow!("cannot reach the model hub for {file}; check the connection and try again")
+            }
+            None => {
+                anyhow!("the download of {file} was cut short; run the command again to resume it")
+            }
         },
         ApiError::LockAcquisition(_) => {
             anyhow!("another program is downloading {file}; try again when it has finished")
@@ -93,7 +99,8 @@ async fn transfer(repository: &str, file: &str, counter: Counter) -> Result<Path
 
 /// The cache names a large file after its SHA-256. Small ones have another name, and pass.
 fn is_intact(blob: &Path) -> std::io::Result<bool> {
-    let Some(name) = blob.file_name().and_then(|name| name.to_str()).filter(|name| name.len() == 64)
+    let Some(name) =
+        blob.file_name().and_then(|name| name.to_str()).filter(|name| name.len() == 64)
     else {
         return Ok(true);
     };

@@ -38,7 +38,9 @@ pub fn validate(path: &Path) -> Result<()> {
     let shown = path.display();
     let params = LlamaModelParams::default().with_vocab_only(true);
     let model = LlamaModel::load_from_file(&BACKEND, path, &params).map_err(|_| {
-        anyhow!("{shown} is cut short, damaged or no language model; delete it and download it again")
+        anyhow!(
+            "{shown} is cut short, damaged or no language model; delete it and download it again"
+        )
     })?;
     frame(&model, &[Speaker::User]).map(drop).map_err(|_| {
         anyhow!("{shown} has no chat template that llama.cpp knows; use an instruct model")
@@ -146,8 +148,10 @@ impl Engine<'_> {
         check_length(tokens.len() + most)?;
         let mut unread = tokens[self.trunk.len()..].to_vec();
         // After "Answer:" the first token brings its own space.
-        let open = prompt.turns.last().is_some_and(|(_, text)| !text.ends_with(char::is_whitespace));
-        let mut space = open && prompt.turns.last().is_some_and(|turn| turn.0 == Speaker::Assistant);
+        let open =
+            prompt.turns.last().is_some_and(|(_, text)| !text.ends_with(char::is_whitespace));
+        let mut space =
+            open && prompt.turns.last().is_some_and(|turn| turn.0 == Speaker::Assistant);
         let mut text = Vec::new();
         for _ in 0..most {
             let (forced, finished) = under.forced(&text);
@@ -213,7 +217,10 @@ impl Engine<'_> {
         }
         self.extend(&tokens[self.trunk.len()..end], false)?;
         let spell = |tokens: &[LlamaToken]| -> Vec<u8> {
-            tokens.iter().flat_map(|&it| self.model.vocab().token_to_piece(it, true, None)).collect()
+            tokens
+                .iter()
+                .flat_map(|&it| self.model.vocab().token_to_piece(it, true, None))
+                .collect()
         };
         let text = String::from_utf8_lossy(&spell(&tokens)).into_owned();
         let usage = Usage {

@@ -64,7 +64,8 @@ impl Encoder {
         let (file, source) = (map(&weights)?, map(&weights)?);
         let tensors = SafeTensors::deserialize(&source)?;
         let get = |name: &str| anyhow::Ok(tensors.tensor(name)?.load(&Device::Cpu)?);
-        let pair = |at: &str| anyhow::Ok((get(&format!("{at}.weight"))?, get(&format!("{at}.bias"))?));
+        let pair =
+            |at: &str| anyhow::Ok((get(&format!("{at}.weight"))?, get(&format!("{at}.bias"))?));
         let linear = |at: String| pair(&at).map(|(weight, bias)| Linear::new(weight, Some(bias)));
         let norm = |at: String| pair(&at).map(|(weight, bias)| LayerNorm::new(weight, bias, 1e-12));
         let layer = |number| {
@@ -97,7 +98,8 @@ impl Encoder {
     pub fn encode(&self, texts: &[&str]) -> Result<Vec<Meaning>> {
         let mut tokens = Vec::new();
         for (at, text) in texts.iter().enumerate() {
-            let encoding = self.tokenizer.encode_fast(*text, true).map_err(|error| anyhow!(error))?;
+            let encoding =
+                self.tokenizer.encode_fast(*text, true).map_err(|error| anyhow!(error))?;
             tokens.push((at, encoding.get_ids().to_vec()));
         }
         tokens.sort_by_key(|(_, ids)| ids.len());

@@ -66,7 +66,8 @@ impl Ranker {
             };
             let label = is_control.then(|| label(&nodes[at]));
             let label = label.filter(|it| labels.len() < MOST_LABELS || labels.contains(it));
-            let row = row.filter(|_| rows.len() < if is_control { MOST_ROWS } else { MOST_ROWS / 2 });
+            let row =
+                row.filter(|_| rows.len() < if is_control { MOST_ROWS } else { MOST_ROWS / 2 });
             labels.extend(label.clone());
             rows.extend(row.clone());
             texts.extend(label.into_iter().chain(row).map(|text| (at, text)));

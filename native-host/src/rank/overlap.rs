@@ -146,7 +146,7 @@ pub fn overlaps(outline: &Outline, query: &Query) -> Vec<Overlap> {
         let levels =
             [(name.same, 1.0), (hint.same, 0.8), (name.akin, 0.7), (near, 0.65), (hint.akin, 0.55)];
         let found = |bit: usize| {
-            let level = levels.iter().chain([&(far, 0.4)]).find(|it| it.0 >> bit & 1 == 1);
+            let level = levels.into_iter().chain([(far, 0.4)]).find(|it| it.0 >> bit & 1 == 1);
             level.map_or(0.0, |level| level.1)
         };
         let covered = weights.iter().enumerate().map(|(bit, it)| it * found(bit)).sum::<f32>();

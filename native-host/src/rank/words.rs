@@ -141,7 +141,8 @@ pub fn meanings(stem: &str) -> u32 {
 /// Whether a word of the text has the meaning that one of these words names.
 pub fn means(text: &str, names: &str) -> bool {
     let named = |line: &&str| line.split(' ').next().is_some_and(|name| is_in(names, name));
-    let wanted = MEANINGS.iter().enumerate().filter(|it| named(it.1)).map(|it| 1 << it.0).sum::<u32>();
+    let wanted =
+        MEANINGS.iter().enumerate().filter(|it| named(it.1)).map(|it| 1 << it.0).sum::<u32>();
     split(text).iter().any(|word| meanings(&stem(word)) & wanted != 0)
 }
 
