@@ -32,6 +32,13 @@ NOTATION = {
         "<p>Milk <span>psst <button>Edit</button></span></p>",
         "> Milk [N button Edit]",
     ),
+    "labels before": ("<p>M: <input type=radio> F: <input type=radio></p>", "N radio M\nN radio F"),
+    "shade over a banner": (
+        "<div style='position:relative;height:100vh;margin:-8px'>"
+        "<div style='position:absolute;inset:0;background:#0004'></div>"
+        "<h1 style='position:relative;margin:0'>Title</h1></div><p style='height:99vh'>Story</p>",
+        "# Title\n> Story",
+    ),
     "nested control": (
         '<div style="cursor:pointer">Open album <button>Share</button></div>',
         "N Open album\nN button Share",

@@ -124,7 +124,8 @@ fn lay_out(outline: &Outline, block: u32, cells: Vec<Vec<u32>>) -> Found {
             let x = grid[y].iter().position(Option::is_none).unwrap_or(grid[y].len());
             let (across, down) = page.blocks[cell as usize].span.unwrap_or((1, 1));
             let nodes = &page.nodes[outline.range(cell)];
-            let text = cell_text(nodes);
+            let picks_all = y < headers && nodes.iter().all(|node| node.role.is_checkable());
+            let text = if picks_all { String::new() } else { cell_text(nodes) };
             links.extend(
                 nodes
                     .iter()
@@ -257,10 +258,18 @@ fn align(outline: &Outline, block: u32, cards: &[u32]) -> Option<Found> {
         rows.push(row);
     }
     let cell = |row: &Vec<String>, x: usize| row.get(x).cloned().unwrap_or_default();
-    let filled = |x: usize| rows.iter().filter(|row| !cell(row, x).is_empty()).count();
+    let filled =
+        |rows: &[Vec<String>], x: usize| rows.iter().filter(|row| !cell(row, x).is_empty()).count();
+    // A pager or an advertisement among the cards has their shape and none of their columns.
+    let usual: Vec<usize> =
+        (0..places.len()).filter(|&x| filled(&rows, x) * 2 > rows.len()).collect();
+    rows.retain(|row| usual.iter().any(|&x| !cell(row, x).is_empty()));
+    let filled = |x: usize| filled(&rows, x);
+    let used = (0..places.len()).filter(|&x| filled(x) > 0).count();
     // Boxes with little in common are a layout, not a list.
     if (0..places.len()).filter(|&x| filled(x) * 4 >= rows.len() * 3).count()
-        < 2.max(places.len().div_ceil(3))
+        < 2.max(used.div_ceil(3))
+        || rows.len() < LEAST_CARDS
     {
         return None;
     }

@@ -72,11 +72,8 @@ pub fn describe(tag: &Tag, role: Role, look: Look) -> (Node, String) {
         node.attrs = ["id", "class", "type", "placeholder"].map(attribute).into();
         node.attrs.retain(|(_, value)| !value.is_empty());
     }
-    let stand_in = match role {
-        _ if has_letters(&node.name) => String::new(),
-        Role::Generic if tag.has("title") => name::clean(&tag.get("title")),
-        _ => stand_in::words(tag, &icon),
-    };
+    let stand_in =
+        if has_letters(&node.name) { String::new() } else { stand_in::words(tag, &icon) };
     (node, stand_in)
 }
 

@@ -41,6 +41,13 @@ pub fn mark_blocked(sight: &mut Sight) {
             () => veil.is_some() && !in_front[holder] && behind_veil(),
         });
     }
+    // What covers nothing on screen is a backdrop.
+    if veil.is_some()
+        && inert.is_empty()
+        && !blocked.iter().zip(&sight.page.nodes).any(|(blocked, node)| *blocked && node.on_screen)
+    {
+        return;
+    }
     for (origin, blocked) in sight.origins.iter_mut().zip(blocked) {
         origin.blocked = blocked;
     }
@@ -68,10 +75,16 @@ fn top_modal() -> Option<Element> {
 /// A positioned element that covers the screen.
 fn veil() -> Option<Element> {
     let viewport = dom::viewport();
+    let whole = dom::document().scrolling_element().map_or(0.0, |root| root.scroll_height().into());
     let covers = |element: &Element| {
         element.rect().overlap(viewport).area() > viewport.area() * 0.9
             && !element.is("html,body")
-            && matches!(element.computed().get("position").as_str(), "fixed" | "absolute")
+            && match element.computed().get("position").as_str() {
+                "fixed" => true,
+                // A shade over a banner fills the screen too, but scrolls away.
+                "absolute" => element.rect().height() > whole * 0.9,
+                _ => false,
+            }
     };
     let at = |(x, y): (f64, f64)| {
         dom::element_at(viewport.width() * x, viewport.height() * y)?.lineage().find(covers)

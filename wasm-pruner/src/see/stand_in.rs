@@ -133,6 +133,7 @@ pub fn icon(tag: &Tag) -> String {
 /// The best that can be said of a nameless control which has no text beside it.
 pub fn words(tag: &Tag, icon: &str) -> String {
     let tooltips = [
+        "title",
         "data-original-title",
         "data-bs-original-title",
         "data-bs-title",
@@ -171,7 +172,7 @@ pub fn words(tag: &Tag, icon: &str) -> String {
 pub fn says_something(description: &str) -> bool {
     let empty =
         ["user", "avatar", "photo", "picture", "thumbnail", "logo", "profile", "placeholder"];
-    description.contains(|c: char| !c.is_ascii_alphabetic() && !" -_".contains(c))
+    description.contains(|c: char| c.is_ascii_digit() || !c.is_ascii())
         || split(description).any(|word| !empty.contains(&word.as_str()))
 }
 

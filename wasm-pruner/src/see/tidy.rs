@@ -151,11 +151,16 @@ fn spend_labels(page: &Page, origins: &[Origin], at: usize, spent: &mut [bool]) 
     }
 }
 
-/// A field is labelled by the text before it, and a checkbox by the text after it.
+/// A field is labelled by the text before it, and a checkbox mostly by the text after it.
 fn name_by_neighbour(page: &mut Page, at: usize, spent: &mut [bool]) {
     let control = &page.nodes[at];
     let (before, after) = (at.checked_sub(1), Some(at + 1).filter(|&at| at < page.nodes.len()));
-    let sides = if control.role.is_checkable() { [after, before] } else { [before, after] };
+    // Boxes that end their line, as in "Yes ( ) No ( )", have their labels before them.
+    let line = page.nodes[at + 1..].iter().take(40).take_while(|next| next.gap != Gap::Line);
+    let trails =
+        line.last().is_some_and(|last| last.role == control.role) && control.gap != Gap::Line;
+    let sides =
+        if control.role.is_checkable() && !trails { [after, before] } else { [before, after] };
     let labels = |&near: &usize| {
         let (text, [x, y, _, height]) = (&page.nodes[near], control.bounds);
         let [left, top, width, tall] = text.bounds;

@@ -235,7 +235,12 @@ impl Walker {
             let rect = icon.rect();
             let named =
                 || !stand_in::words(&Tag::of(icon), &stand_in::icon(&Tag::of(icon))).is_empty();
-            rect.spans(8.0)
+            let worded =
+                |near: web_sys::Node| near.node_value().is_some_and(|text| !text.trim().is_empty());
+            let decorates =
+                [icon.previous_sibling(), icon.next_sibling()].into_iter().flatten().any(worded);
+            !decorates
+                && rect.spans(8.0)
                 && rect.area() < 1600.0
                 && !listed.iter().any(|control| control.holds(icon))
                 && named()
