@@ -1,5 +1,6 @@
 //! The `lopper` binary: the browser's native-messaging host, and the clients that drive it.
 
+pub mod agent;
 pub mod browser;
 pub mod bundle;
 pub mod cli;

@@ -160,6 +160,12 @@ pub struct Task {
     /// Give up after this many actions
     #[cfg_attr(feature = "host", arg(long, value_name = "N"))]
     pub max_steps: Option<u32>,
+    /// How the model chooses
+    #[cfg_attr(feature = "host", arg(long), ts(optional))]
+    pub strategy: Option<crate::trace::Strategy>,
+    /// About how many tokens a step's candidates may take
+    #[cfg_attr(feature = "host", arg(long, value_name = "TOKENS"), ts(optional))]
+    pub budget: Option<u32>,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]

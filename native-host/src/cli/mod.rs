@@ -1,14 +1,17 @@
 //! The command line.
 
 mod colour;
+mod eval;
 mod help;
 mod install;
+mod models;
 mod recipes;
 mod remote;
 mod screenshot;
 mod secrets;
 mod sites;
 mod terminal;
+mod traces;
 
 use crate::client::Client;
 use crate::store::Home;
@@ -44,6 +47,16 @@ enum Command {
     Recipes(recipes::Command),
     /// Save a picture of the working tab, with secrets masked
     Screenshot(screenshot::Args),
+    /// List, download and choose models
+    Model {
+        #[command(subcommand)]
+        command: Option<models::Command>,
+    },
+    /// Measure a model on recorded steps, without a browser
+    Eval(eval::Args),
+    /// List, show and export past runs
+    #[command(subcommand)]
+    Trace(traces::Command),
     /// Print a shell's completion script
     Completions { shell: clap_complete::Shell },
     #[command(flatten)]
@@ -69,6 +82,9 @@ pub async fn run(Cli { command, json, browser }: Cli) -> Exit {
                 clap_complete::generate(shell, &mut Cli::command(), "lopper", &mut script);
                 Ok(terminal::say(String::from_utf8(script)?.trim_end()))
             }
+            Command::Model { command } => models::run(&home, command, json).await,
+            Command::Eval(args) => tokio::task::block_in_place(|| eval::run(&home, args, json)),
+            Command::Trace(command) => traces::run(&home, command, json),
             Command::Sites(command) => sites::run(&home, command, json),
             Command::Secret(command) => secrets::run(&home, command, json),
             Command::Remote(remote) => remote::run(client, remote, json).await,

@@ -5,7 +5,7 @@ mod access;
 mod carry;
 pub mod challenge;
 mod confirm;
-mod risk;
+pub mod risk;
 pub mod secrets;
 pub mod site;
 pub mod sites;

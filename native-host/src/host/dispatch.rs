@@ -47,7 +47,8 @@ async fn carry_out(session: &mut Session, command: Command) -> Result<Box<RawVal
         Command::Table(tabling) => report(&read::table(session, &tabling).await?),
         Command::Tabs => report(&session.list_tabs().await?),
         Command::Act(action) => report(&session.act(action, Chooser::User).await?.outcome),
-        Command::Step(_) | Command::Run(_) => bail!("this build has no agent"),
+        Command::Step(task) => report(&crate::agent::step(session, task).await?),
+        Command::Run(task) => report(&crate::agent::run(session, task).await?),
         Command::Screenshot => report(&session.screenshot().await?),
         Command::Replay(replay) => report(&recipe::replay(session, replay).await),
         Command::Status | Command::Stop | Command::Record(_) => {

@@ -1,0 +1,279 @@
+//! Which control a part of a goal means.
+
+use super::goal::{Kind, Value, Verb};
+use super::mind::Mind;
+use super::scene::{Scene, aim, place, reads_as};
+use super::{commit, fields};
+use crate::rank::overlap::Query;
+use crate::rank::words::{is_in, split};
+use crate::rank::{self, Match, Ranking};
+use anyhow::Result;
+use lopper_protocol::action::Action;
+use lopper_protocol::page::{BlockKind, Role, State};
+use lopper_protocol::report::Verdict;
+use lopper_protocol::trace::{Aim, Choice, Past, Purpose};
+use regex::Regex;
+use std::sync::LazyLock;
+
+/// The ranker's and the model's scores together must reach this, or nothing fits.
+const LEAST_FIT: f32 = 0.45;
+/// A control that the goal names in full needs this lead to be taken without the model.
+const CLEAR_LEAD: f32 = 0.15;
+
+const LEAST: &str =
+    "cheapest lowest smallest least shortest fastest quickest дешевый дешевую меньший";
+const MOST: &str = "priciest expensive highest largest greatest biggest longest дорогой дорогую";
+
+pub fn control(mind: &mut Mind, scene: &Scene) -> Result<Option<Choice>> {
+    let text = scene.rest();
+    let wanted = |at: usize| scene.is_open(at) && is_usable(scene, at);
+    let mut ranking = rank::by_words(scene.outline, &text, wanted);
+    narrow(scene, &mut ranking, mind.options.single);
+    let found = match extreme(scene, &ranking).or_else(|| beyond_doubt(scene, &ranking)) {
+        Some(found) => {
+            mind.note(scene.outline, &ranking.matches[..ranking.matches.len().min(8)]);
+            Some(found)
+        }
+        None => {
+            if let Some(choice) = commit::asked_for(scene) {
+                return Ok(Some(choice));
+            }
+            ranking = mind.rank(scene.outline, &text, wanted);
+            narrow(scene, &mut ranking, mind.options.single);
+            mind.judge(scene.outline, &text, scene.history, &ranking.matches, LEAST_FIT)?
+        }
+    };
+    Ok(found.map(|found| use_control(scene, &ranking.query, &found)))
+}
+
+/// After a step that did what was asked: a like control for "all", or one that the step
+/// brought up and that the goal's remaining words name.
+pub fn follow_up(scene: &Scene) -> Option<Choice> {
+    let used = scene
+        .past
+        .iter()
+        .filter(|it| it.aim.purpose == Purpose::Use && it.verdict != Verdict::Failed);
+    let used: Vec<&Past> = used.copied().collect();
+    let last = *used.last()?;
+    let mut ranking = rank::by_words(scene.outline, &scene.rest(), |at| {
+        scene.is_open(at) && is_usable(scene, at)
+    });
+    narrow(scene, &mut ranking, false);
+    let query = &ranking.query;
+    let fits = |found: &&Match| match scene.part.count {
+        1 => {
+            let named =
+                found.words.name.same & query.telling() != 0 && found.words.name.share > 0.7;
+            named && scene.is_new_since(last, found.index) && scene.past.last() == Some(&last)
+        }
+        count => {
+            let words = accounted(scene, query, found);
+            used.len() < count
+                && used[0].aim.words.iter().all(|word| words.contains(word))
+                && scene
+                    .target_of(used[0])
+                    .is_none_or(|at| scene.nodes[at].role == scene.nodes[found.index].role)
+                && (!words.is_empty() || scene.nodes[found.index].role.is_checkable())
+        }
+    };
+    ranking.matches.iter().take(50).find(fits).map(|found| use_control(scene, query, found))
+}
+
+/// Whether a step's control had all the words that say what the part means.
+pub fn was_named(scene: &Scene, past: &Past) -> bool {
+    let query = Query::new(&scene.rest());
+    let named =
+        scene.part.values.iter().filter(|it| it.quoted).any(|it| past.mark.contains(&it.text));
+    named || query.having(query.telling()).all(|word| past.aim.words.contains(&word.text))
+}
+
+/// The word that asks for the least or the most of something, and whether it is the most.
+pub fn superlative(text: &str) -> Option<(String, bool)> {
+    let words = split(text);
+    let word = words.iter().rfind(|word| is_in(LEAST, word) || is_in(MOST, word))?;
+    Some((word.clone(), !words.iter().any(|word| is_in(LEAST, word))))
+}
+
+/// A field is not clicked, unless that is all that is asked.
+fn is_usable(scene: &Scene, at: usize) -> bool {
+    let node = &scene.nodes[at];
+    match scene.part.verb {
+        Verb::Focus => node.role.is_field(),
+        Verb::Uncheck => node.role.is_checkable() || node.role == Role::Button,
+        Verb::Use if is_in("click tap нажми кликни", &scene.part.verb_word) => true,
+        _ => !node.is_editable() && node.options.is_empty(),
+    }
+}
+
+fn names<'a>(scene: &'a Scene) -> Vec<&'a Value> {
+    let all = scene.part.values.iter().filter(|_| scene.part.count > 1);
+    let left = scene.values_left().map(|(_, value)| value).filter(|_| scene.part.count == 1);
+    all.chain(left).filter(|value| value.kind == Kind::Name).collect()
+}
+
+/// Applies what the goal's names demand, and what is known of controls besides their words.
+fn narrow(scene: &Scene, ranking: &mut Ranking, single: bool) {
+    let Ranking { query, matches, .. } = ranking;
+    let verb = query.bits(|word| word.text == scene.part.verb_word);
+    let creates = scene.part.verb == Verb::Do && fields::may_create(scene);
+    for name in names(scene) {
+        let words = split(&name.text);
+        let bits = query.bits(|word| words.contains(&word.text) && word.text != "s");
+        let covers = |it: &Match| (it.words.own | it.words.near) & bits == bits;
+        let (covered, shown) =
+            (matches.iter().any(covers), scene.showing(&name.text).next().is_some());
+        let is_object =
+            name.quoted && matches!(scene.part.verb, Verb::Use | Verb::Select | Verb::Find);
+        matches.retain_mut(|it| {
+            let node = &scene.nodes[it.index];
+            let exact = f32::from(node.name == name.text) * 0.25
+                + f32::from(reads_as(&node.name, &name.text)) * 0.4;
+            it.score +=
+                exact * if is_object { 1.5 } else { f32::from(scene.part.verb != Verb::Do) * 0.3 };
+            let in_a_row = scene.outline.namesakes(it.index).len() > 2
+                && scene.outline.scope(it.index).is_some();
+            match () {
+                () if exact > 0.0 => true,
+                () if is_object && node.role.is_checkable() => covers(it),
+                () if is_object && bits & query.telling() == 0 => false,
+                () if is_object => {
+                    it.words.own & bits == bits
+                        || (covers(it) && it.words.own & query.telling() != 0)
+                }
+                () if covers(it) => true,
+                // Another row's button, or a page that lacks what is named, is never right.
+                () if in_a_row
+                    && (covered || !creates)
+                    && name.text.chars().any(char::is_alphabetic) =>
+                {
+                    false
+                }
+                () if !shown && !single && !covered => {
+                    creates && it.words.own & verb != 0 || name.lead_is_address()
+                }
+                () => true,
+            }
+        });
+    }
+    for found in matches.iter_mut() {
+        let node = &scene.nodes[found.index];
+        let in_front = scene
+            .within(found.index, BlockKind::Dialog)
+            .or(scene.within(found.index, BlockKind::Menu));
+        let is_new = scene.history.last().is_some_and(|past| past.added.contains(&node.element));
+        let ticks = is_in("check tick uncheck отметь mark", &scene.part.verb_word)
+            && node.role.is_checkable();
+        found.score += 0.05 * f32::from(in_front.is_some())
+            + 0.2 * f32::from(is_new)
+            + 0.25 * f32::from(ticks);
+        found.score += 0.2 * f32::from(scene.part.verb == Verb::Do && found.words.own & verb != 0);
+        found.score -= 0.1 * f32::from(node.has(State::Current));
+    }
+    matches.sort_by(|a, b| b.score.total_cmp(&a.score));
+}
+
+/// The first match, if the goal names it in full and no other comes near.
+fn beyond_doubt(scene: &Scene, ranking: &Ranking) -> Option<Match> {
+    let (best, telling) = (ranking.matches.first()?, ranking.query.telling());
+    let node = &scene.nodes[best.index];
+    let quoted = names(scene).iter().any(|name| name.quoted && reads_as(&node.name, &name.text));
+    let complete = (best.words.own | best.words.near) & telling == telling && best.words.own != 0;
+    let whole =
+        best.words.name.share > 0.75 || node.name.is_empty() || best.words.near & telling != 0;
+    let rival = ranking.matches.iter().find(|it| scene.nodes[it.index].name != node.name);
+    let clear = rival.is_none_or(|rival| best.score - rival.score >= CLEAR_LEAD);
+    (clear
+        && (quoted
+            || (complete
+                && whole
+                && (telling != 0 || best.words.name.share > 0.75 || ranking.matches.len() == 1))))
+        .then_some(*best)
+}
+
+/// Among like controls in like rows, the one whose row has the least or the most.
+fn extreme(scene: &Scene, ranking: &Ranking) -> Option<Match> {
+    let (word, most) = superlative(&scene.rest())?;
+    let best = ranking.matches.first().filter(|best| best.words.own != 0)?;
+    let alike = |it: &&Match| {
+        it.words.own == best.words.own && scene.nodes[it.index].role == scene.nodes[best.index].role
+    };
+    let group: Vec<&Match> = ranking.matches.iter().filter(alike).collect();
+    let measured = group.iter().filter_map(|found| {
+        let has_rival = |block: &u32| {
+            group.iter().any(|it| {
+                it.index != found.index && scene.outline.range(*block).contains(&it.index)
+            })
+        };
+        let row = scene
+            .page()
+            .ancestors(scene.nodes[found.index].block)
+            .take_while(|it| !has_rival(it))
+            .last()?;
+        let amount = amount(&scene.text(scene.outline.range(row)), &word)?;
+        Some((if most { -amount } else { amount }, **found))
+    });
+    measured.filter(|_| group.len() > 1).min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, found)| found)
+}
+
+/// The duration, the price or else the first number in a row, as the superlative calls for.
+fn amount(row: &str, superlative: &str) -> Option<f64> {
+    static PATTERNS: LazyLock<[Regex; 3]> = LazyLock::new(|| {
+        let number = r"[0-9][0-9,]*(?:\.[0-9]+)?";
+        let span = r"([0-9]+) ?(?:h|ч)\w* ?([0-9]+)?|([0-9]+) ?(?:min|мин)".to_owned();
+        [
+            span,
+            format!("[$€£₽] ?({number})|({number}) ?(?:[$€£₽]|руб|USD|EUR)"),
+            format!("({number})"),
+        ]
+        .map(|pattern| Regex::new(&pattern).expect("the pattern is valid"))
+    });
+    let [span, price, number] = &*PATTERNS;
+    let part = |found: &regex::Captures, at| {
+        found.get(at).and_then(|it| it.as_str().replace(',', "").parse().ok()).unwrap_or(0.0)
+    };
+    if is_in("shortest fastest quickest longest", superlative) {
+        return span.captures(row).map(|it| part(&it, 1) * 60.0 + part(&it, 2) + part(&it, 3));
+    }
+    price.captures(row).or_else(|| number.captures(row)).map(|it| part(&it, 1) + part(&it, 2))
+}
+
+/// The verb follows from the control.
+fn use_control(scene: &Scene, query: &Query, found: &Match) -> Choice {
+    let (node, r#ref) = (&scene.nodes[found.index], place(found.index));
+    let action = match scene.part.verb {
+        Verb::Hover => Action::Hover { r#ref },
+        Verb::Uncheck if node.role.is_checkable() => Action::Uncheck { r#ref },
+        _ if node.role.is_checkable() && !node.has(State::Checked) => Action::Check { r#ref },
+        Verb::Select if node.role.is_checkable() => Action::Check { r#ref },
+        _ => Action::Click { r#ref },
+    };
+    scene.act(action, Aim { words: accounted(scene, query, found), ..aim(Purpose::Use) })
+}
+
+/// The words of the part that using this control takes care of.
+fn accounted(scene: &Scene, query: &Query, found: &Match) -> Vec<String> {
+    let (node, names) = (&scene.nodes[found.index], names(scene));
+    let name_words: Vec<String> = names.iter().flat_map(|name| split(&name.text)).collect();
+    let of_names = query.bits(|word| name_words.contains(&word.text));
+    let bits = (found.words.own & (query.telling() | of_names)) | (found.words.near & of_names);
+    let mut words: Vec<String> = query.having(bits).map(|word| word.text.clone()).collect();
+    // A control that only bears the name of the thing opens it, and the deed is still to do.
+    let opens = found.words.name.same & of_names != 0 && !node.role.is_checkable();
+    if scene.part.verb == Verb::Do && !opens {
+        words.push(scene.part.verb_word.clone());
+    }
+    // A name that the page has only as text says where we are.
+    for name in names.iter().filter(|name| !name.lead_is_address() || scene.part.verb != Verb::Do) {
+        let shown: Vec<usize> = scene.showing(&name.text).collect();
+        if !shown.is_empty()
+            && (!opens || shown.iter().all(|&at| scene.nodes[at].role.is_text()))
+            && scene.part.count == 1
+        {
+            words.extend(split(&name.text));
+        }
+    }
+    words.extend(superlative(&scene.rest()).map(|(word, _)| word));
+    words.extend(name_words.into_iter().filter(|word| word == "s"));
+    words.dedup();
+    words
+}

@@ -1,0 +1,392 @@
+//! Which value of a goal goes into which field, list or checkbox.
+
+use super::answer;
+use super::goal::date::{self, Date};
+use super::goal::{Kind, Value, Verb};
+use super::mind::Mind;
+use super::scene::{Scene, aim, place as at_node, reads_as, stems};
+use crate::model::Constraint;
+use crate::rank::overlap::Query;
+use crate::rank::words::{self, is_filler, is_in, means, split};
+use crate::rank::{self, Match};
+use anyhow::Result;
+use lopper_protocol::action::Action;
+use lopper_protocol::page::{BlockKind, Node, Role, State};
+use lopper_protocol::trace::{Aim, Choice, Purpose};
+
+/// A field's label means what the cue does from this cosine on.
+const SAME_MEANING: f32 = 0.5;
+/// Two fields closer than this are put to the model.
+const CLOSE: f32 = 0.2;
+
+/// The next value that has a place on this page.
+pub fn place(mind: &mut Mind, scene: &Scene) -> Result<Option<Choice>> {
+    if matches!(scene.part.verb, Verb::Ask | Verb::Hover | Verb::Focus) {
+        return Ok(None);
+    }
+    if let Some(choice) = option(scene).or_else(|| item(mind, scene)).or_else(|| again(scene)) {
+        return Ok(Some(choice));
+    }
+    let mut fits: Vec<(usize, &Value, Vec<Match>)> = Vec::new();
+    for (number, value) in scene.values_left().filter(|(_, it)| it.kind != Kind::Item) {
+        fits.push((number, value, fields_for(mind, scene, value)));
+    }
+    for (number, value, fields) in &fits {
+        // A field that suits another value better is kept for that one.
+        let is_free = |field: &&Match| {
+            let mut firsts = fits.iter().filter_map(|other| other.2.first());
+            !firsts.any(|it| it.index == field.index && it.score > field.score + 0.1)
+        };
+        let fields: Vec<Match> = fields.iter().filter(is_free).copied().collect();
+        let Some(mut best) = fields.first().copied() else { continue };
+        let differs = |it: &&Match| scene.nodes[it.index].name != scene.nodes[best.index].name;
+        if fields.iter().find(differs).is_some_and(|rival| best.score - rival.score < CLOSE)
+            && !value.is_secret()
+        {
+            let text = if fits.len() == 1 {
+                scene.part.text.clone()
+            } else {
+                format!("{} {}", value.cue, value.text)
+            };
+            best =
+                mind.judge(scene.outline, &text, scene.history, &fields, f32::MIN)?.unwrap_or(best);
+        } else {
+            mind.note(scene.outline, &fields);
+        }
+        let text = match value.kind {
+            Kind::Described => answer::text_for(mind, scene, &value.text, best.index)?,
+            _ => Some(value.text.clone()),
+        };
+        if let Some(text) = text {
+            return Ok(Some(put(scene, best.index, text, Some(*number))));
+        }
+    }
+    leftover(mind, scene)
+}
+
+/// Whether the part may bring a new thing into being, whose name the page cannot yet show.
+pub fn may_create(scene: &Scene) -> bool {
+    let makes = "make write post comment send reply respond answer invite register sign subscribe \
+        book order reserve leave log напиши отправь ответь забронируй войди";
+    let to_cart = means(&scene.part.text, "cart");
+    (means(&scene.part.verb_word, "add") || is_in(makes, &scene.part.verb_word)) && !to_cart
+}
+
+pub fn is_search(node: &Node) -> bool {
+    let says =
+        |text: &str| means(text, "search") || split(text).iter().any(|word| word == "filter");
+    node.is_editable() && (node.role == Role::Searchbox || says(&node.name) || says(&node.hint))
+}
+
+fn put(scene: &Scene, at: usize, text: String, value: Option<usize>) -> Choice {
+    let (node, r#ref) = (&scene.nodes[at], at_node(at));
+    let words =
+        [split(&node.name), if node.has(State::Secret) { Vec::new() } else { split(&text) }]
+            .concat();
+    let action = match node.input.as_deref() {
+        Some("date") => Action::Fill { r#ref, text: Date::parse(&text).map_or(text, Date::iso) },
+        Some("time") => Action::Fill { r#ref, text: date::time(&text).unwrap_or(text) },
+        // A read-only field is filled through what a click on it opens.
+        _ if node.has(State::Readonly) && Date::parse(&text).is_some() => Action::Click { r#ref },
+        _ if node.is_editable() || node.role == Role::Slider => Action::Fill { r#ref, text },
+        _ => Action::Select { r#ref, options: vec![text] },
+    };
+    let purpose =
+        if matches!(action, Action::Click { .. }) { Purpose::Explore } else { Purpose::Place };
+    scene.act(action, Aim { value, words, ..aim(purpose) })
+}
+
+/// The fields that the value may go into, best first.
+fn fields_for(mind: &mut Mind, scene: &Scene, value: &Value) -> Vec<Match> {
+    let (part, is_date) = (scene.part, Date::parse(&value.text).is_some());
+    let searches =
+        part.verb == Verb::Search || (value.kind == Kind::Text && means(&value.cue, "search"));
+    let takes = |at: usize| {
+        let node = &scene.nodes[at];
+        let is_list =
+            matches!(node.role, Role::Combobox | Role::Listbox) && node.options.is_empty();
+        let filled = scene
+            .history
+            .iter()
+            .any(|it| it.aim.purpose == Purpose::Place && it.key == (node.document, node.element));
+        (node.is_editable()
+            || is_list
+            || node.role == Role::Slider
+            || (is_date && node.role == Role::Textbox))
+            && scene.is_open(at)
+            && (searches || !is_search(node))
+            && (!filled || part.verb != Verb::Type || !node.name.is_empty())
+            && node.input.as_deref() != Some("file")
+    };
+    let count = scene.page().controls().filter(|(at, _)| takes(*at)).count();
+    if count == 0 || (value.kind == Kind::Name && value.cue.is_empty()) {
+        return Vec::new();
+    }
+    let logs_in = means(&part.text, "login") && !value.is_secret();
+    let cue = if logs_in { format!("{} username email", value.cue) } else { value.cue.clone() };
+    let mut ranking = rank::by_words(scene.outline, &cue, takes);
+    let telling = ranking.query.telling();
+    if count > 1 && ranking.matches.iter().filter(|it| it.words.own & telling != 0).count() != 1 {
+        ranking = mind.rank(scene.outline, &cue, takes);
+    }
+    let shown = value.kind == Kind::Name && scene.showing(&value.text).next().is_some();
+    let verb = ranking.query.bits(|word| word.text == part.verb_word && part.verb != Verb::Search);
+    let begun = scene.achieved(&[Purpose::Use, Purpose::Place]).next_back();
+    ranking.matches.retain_mut(|found| {
+        let node = &scene.nodes[found.index];
+        let shape = shape_fit(value, node);
+        let led = !value.lead.is_empty() && split(&node.name).first() == Some(&value.lead);
+        let adjacent =
+            stems(&node.name).contains(&words::stem(&value.lead)) && !is_filler(&value.lead);
+        let empty = node.value.as_deref().is_none_or(str::is_empty) && !node.has(State::Filled);
+        let is_new = begun.is_some_and(|past| scene.is_new_since(past, found.index));
+        found.score += shape
+            + 0.6 * f32::from(led || adjacent)
+            + 0.1 * f32::from(is_new)
+            + 0.5 * f32::from(searches && is_search(node))
+            + f32::from(empty) * if value.kind == Kind::Described { 1.0 } else { 0.03 };
+        let labelled = led
+            || shape > 0.0
+            || found.words.own & telling & !verb != 0
+            || found.meaning > SAME_MEANING;
+        let names_other = scene.nodes[found.index].name.len() > 2 && part.verb != Verb::Type;
+        let allowed = match (value.kind, part.verb) {
+            (Kind::Name, Verb::Use | Verb::Find) => (led || adjacent) && !shown,
+            (Kind::Name, Verb::Select | Verb::Uncheck) => {
+                labelled && (!shown || is_date || node.role != Role::Textbox)
+            }
+            (Kind::Name, _) if shown && !(led || adjacent) => {
+                begun.is_some() && value.lead_is_address() && labelled
+            }
+            (Kind::Name, Verb::Do) => {
+                labelled || (empty && (is_new || (may_create(scene) && count == 1)))
+            }
+            (Kind::Name, _) => labelled,
+            (_, Verb::Search) => labelled || is_search(node) || count == 1 && node.name.is_empty(),
+            (_, Verb::Do) => {
+                labelled || is_new || (count == 1 && may_create(scene) && !names_first(scene))
+            }
+            (_, _) => {
+                labelled
+                    || telling & !verb == 0
+                    || (!names_other && count == 1)
+                    || is_new
+                    || node.name.is_empty()
+            }
+        };
+        allowed && shape > -1.0
+    });
+    ranking.matches.sort_by(|a, b| b.score.total_cmp(&a.score));
+    ranking.matches
+}
+
+/// Whether the part names something on the page that has not been opened yet.
+fn names_first(scene: &Scene) -> bool {
+    let mut names = scene.values_left().filter(|(_, it)| it.kind == Kind::Name);
+    names.any(|(_, name)| scene.showing(&name.text).any(|at| scene.nodes[at].role.is_control()))
+}
+
+/// Above zero if the value looks like what the field is for, and -1 if it cannot go there.
+fn shape_fit(value: &Value, node: &Node) -> f32 {
+    let (text, input) = (&value.text, node.input.as_deref().unwrap_or_default());
+    let is_known = value.kind != Kind::Described && !text.contains("{{");
+    let is_email = text.find('@').is_some_and(|at| at > 0 && text[at..].contains('.'));
+    let is_date = Date::parse(text).is_some();
+    let says = |list: &str| {
+        split(&format!("{} {}", node.name, node.hint)).iter().any(|word| is_in(list, word))
+    };
+    let must = |holds: bool, bonus: f32| {
+        if holds {
+            bonus
+        } else if is_known {
+            -1.0
+        } else {
+            0.0
+        }
+    };
+    match input {
+        "password" if value.is_secret() => 0.5,
+        "password" => -0.4,
+        _ if value.is_secret() && !node.has(State::Secret) && !node.name.is_empty() => -0.6,
+        "date" => must(is_date, 0.6),
+        "time" => must(date::time(text).is_some(), 0.6),
+        _ if matches!(node.role, Role::Spinbutton | Role::Slider) => {
+            must(text.parse::<f64>().is_ok(), 0.15)
+        }
+        _ if is_date && (says("date datepicker дата") || node.has(State::Readonly)) => 0.6,
+        _ if is_email && (input == "email" || means(&node.name, "email")) => 0.5,
+        "email" if is_known => -0.3,
+        _ if node.has(State::Multiline)
+            && is_in(
+                "text message body content comment description saying текстом",
+                &value.lead,
+            ) =>
+        {
+            0.4
+        }
+        _ => 0.0,
+    }
+}
+
+/// A native list, one of whose options the goal spells out.
+fn option(scene: &Scene) -> Option<Choice> {
+    let part = scene.part;
+    let goal = split(&part.text.to_lowercase());
+    let lists = |at: usize| !scene.nodes[at].options.is_empty() && scene.is_open(at);
+    scene.page().controls().find(|(at, _)| lists(*at))?;
+    let ranking = rank::by_words(scene.outline, &part.text, lists);
+    let chooses = matches!(part.verb, Verb::Select | Verb::Set | Verb::Change);
+    let mut best: Option<(f32, usize, Vec<String>)> = None;
+    for found in &ranking.matches {
+        let node = &scene.nodes[found.index];
+        let spelled = |option: &&String| {
+            let words = split(&option.to_lowercase());
+            let is_label = words.iter().all(|it| is_filler(it) || scene.is_accounted(it))
+                || stems(&node.name).ends_with(&stems(option));
+            !words.is_empty() && !is_label && goal[1..].windows(words.len()).any(|run| run == words)
+        };
+        let is_value = |option: &str| part.values.iter().any(|it| reads_as(&it.text, option));
+        let mut options: Vec<String> = node.options.iter().filter(spelled).cloned().collect();
+        options.sort_by_key(|it| std::cmp::Reverse((is_value(it), it.len())));
+        options.truncate(if node.has(State::Multiple) { usize::MAX } else { 1 });
+        let Some(first) = options.first() else { continue };
+        let labelled = (found.words.name.any() | found.words.near) & ranking.query.telling() != 0;
+        let is_control =
+            scene.showing(first).any(|at| at != found.index && scene.nodes[at].role.is_control());
+        let is_text = part.values.iter().any(|it| {
+            it.kind == Kind::Text && it.text.contains(first) && (it.text != *first || !chooses)
+        });
+        let fits =
+            labelled || (!is_control && (chooses || (is_value(first) && part.verb == Verb::Do)));
+        let score = found.score + f32::from(is_value(first));
+        if fits
+            && (!is_text || labelled && is_value(first))
+            && best.as_ref().is_none_or(|best| score > best.0)
+        {
+            best = Some((score, found.index, options));
+        }
+    }
+    let (_, at, options) = best?;
+    let value = part.values.iter().position(|it| reads_as(&it.text, &options[0]));
+    let words = [split(&options.join(" ")), split(&scene.nodes[at].name)].concat();
+    Some(scene.act(
+        Action::Select { r#ref: at_node(at), options },
+        Aim { value, words, ..aim(Purpose::Place) },
+    ))
+}
+
+/// The checkbox or option for an entry of a list: the one of that name, or else of that meaning.
+fn item(mind: &mut Mind, scene: &Scene) -> Option<Choice> {
+    let ticks = |at: usize| {
+        (scene.nodes[at].role.is_checkable() || scene.nodes[at].role == Role::Option)
+            && scene.is_open(at)
+    };
+    let boxes: Vec<usize> = (0..scene.nodes.len()).filter(|&at| ticks(at)).collect();
+    let items: Vec<_> = scene.values_left().filter(|(_, it)| it.kind == Kind::Item).collect();
+    let named = |(number, item): &(usize, &Value)| {
+        let exact = boxes.iter().find(|&&at| scene.nodes[at].name == item.text);
+        Some((
+            *number,
+            *exact.or_else(|| {
+                boxes.iter().find(|&&at| reads_as(&scene.nodes[at].name, &item.text))
+            })?,
+        ))
+    };
+    let (number, at) = items.iter().find_map(named).or_else(|| {
+        let best = |(number, item): &(usize, &Value)| {
+            Some((*number, *mind.rank(scene.outline, &item.text, ticks).matches.first()?))
+        };
+        let (number, found) =
+            items.iter().filter_map(best).max_by(|a, b| a.1.score.total_cmp(&b.1.score))?;
+        (found.score > 0.25).then_some((number, found.index))
+    })?;
+    let r#ref = at_node(at);
+    let action = match scene.part.verb {
+        _ if scene.nodes[at].role == Role::Option => Action::Click { r#ref },
+        Verb::Uncheck => Action::Uncheck { r#ref },
+        _ => Action::Check { r#ref },
+    };
+    Some(scene.act(action, Aim { value: Some(number), ..aim(Purpose::Place) }))
+}
+
+/// The value just typed goes in once more: for "both fields", or where a form wants it repeated.
+fn again(scene: &Scene) -> Option<Choice> {
+    let last = scene
+        .achieved(&[Purpose::Place])
+        .next_back()
+        .filter(|last| scene.past.last() == Some(last))?;
+    let (number, filled) = (last.aim.value?, scene.target_of(last)?);
+    let value = scene
+        .part
+        .values
+        .get(number)
+        .filter(|it| it.kind != Kind::Described && scene.nodes[filled].is_editable())?;
+    let repeats = "confirm confirmation verify repeat retype again повторите подтверждение";
+    let next = (filled + 1..scene.nodes.len())
+        .find(|&at| scene.nodes[at].is_editable() && scene.is_open(at))?;
+    let node = &scene.nodes[next];
+    let asked = split(&node.name).iter().any(|word| is_in(repeats, word))
+        && node.input == scene.nodes[filled].input;
+    let all = scene.part.count > 1 && scene.part.values.len() == 1 && scene.part.verb == Verb::Type;
+    (asked || all).then(|| put(scene, next, value.text.clone(), Some(number)))
+}
+
+/// Words that no rule made a value of may still belong in an empty field; the model says which.
+fn leftover(mind: &mut Mind, scene: &Scene) -> Result<Option<Choice>> {
+    let part = scene.part;
+    let last = scene.past.last().filter(|last| last.aim.purpose != Purpose::Commit);
+    let beside =
+        last.filter(|it| it.aim.purpose == Purpose::Place).and_then(|it| scene.target_of(it));
+    let begins = part.values.is_empty() && scene.achieved(&[Purpose::Place]).next().is_none();
+    let fills = matches!(part.verb, Verb::Set | Verb::Search)
+        || (part.verb == Verb::Do && may_create(scene));
+    let form = beside.and_then(|at| scene.within(at, BlockKind::Form));
+    let is_empty = |&at: &usize| {
+        let node = &scene.nodes[at];
+        node.is_editable()
+            && scene.is_open(at)
+            && !is_search(node)
+            && !node.has(State::Secret)
+            && node.value.as_deref().is_none_or(str::is_empty)
+            && !node.name.is_empty()
+            && (beside.is_none() || scene.within(at, BlockKind::Form) == form)
+    };
+    let empty: Vec<usize> = (0..scene.nodes.len()).filter(is_empty).collect();
+    if !fills
+        || !(beside.is_some() || begins)
+        || empty.is_empty()
+        || empty.len() > 2
+        || scene.values_left().next().is_some()
+    {
+        return Ok(None);
+    }
+    let (rest, query) = (scene.rest(), Query::new(&scene.rest()));
+    let is_spare = |word: &&str| {
+        let words = split(word);
+        query
+            .having(query.telling())
+            .any(|it| words.contains(&it.text) && it.text != part.verb_word)
+            && !scene.page().controls().any(|(_, node)| query_names(&node.name, word))
+    };
+    let pieces: Vec<&str> = rest.split(' ').skip(1).collect();
+    let runs = pieces.split(|word| !is_spare(word)).filter(|run| !run.is_empty());
+    let spans = runs.flat_map(|run| (1..=run.len().min(6)).flat_map(|length| run.windows(length)));
+    let mut lines: Vec<String> =
+        spans.map(|span| span.join(" ").trim_end_matches(',').to_owned()).collect();
+    if lines.is_empty() || (part.verb == Verb::Do && part.values.len() > 1) {
+        return Ok(None);
+    }
+    lines.push("none".into());
+    for at in empty {
+        let values = [("goal", &*part.text), ("field", scene.nodes[at].name.trim_end_matches(':'))];
+        let text = mind.write("extract", &values, Constraint::OneOf(lines.clone()))?;
+        if text != "none" {
+            return Ok(Some(put(scene, at, text, None)));
+        }
+    }
+    Ok(None)
+}
+
+fn query_names(label: &str, word: &str) -> bool {
+    label.len() < 30 && Query::new(word).matcher().hits(label).any() != 0
+}

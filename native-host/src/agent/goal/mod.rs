@@ -1,0 +1,200 @@
+//! A goal in English or Russian, taken apart into the things that it asks for, in order.
+
+pub mod date;
+mod tokens;
+mod values;
+mod verbs;
+
+pub use values::{Kind, Value};
+pub use verbs::Verb;
+
+use tokens::{Token, spell, tokenize};
+
+const THEN: &str = "then finally затем потом";
+const LINKS: &str = "and then also finally next please now и а затем потом пожалуйста";
+
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Part {
+    pub text: String,
+    pub verb: Verb,
+    /// The verb as it was written.
+    pub verb_word: String,
+    pub values: Vec<Value>,
+    /// How many like controls it is meant for; `usize::MAX` for all.
+    pub count: usize,
+}
+
+pub fn parse(goal: &str) -> Vec<Part> {
+    let clauses = clauses(tokenize(goal));
+    let (mut parts, mut subject) = (Vec::new(), Vec::new());
+    for (at, clause) in clauses.iter().enumerate() {
+        let next = clauses.get(at + 1).and_then(|next| verbs::verb(next));
+        let verb = verbs::verb(clause);
+        let states = clause[0].is("my мой моя меня") || verb.is_some();
+        // "Look through the tabs to find" only says how the next clause's object is to be found.
+        let is_manner = clause.last().is_some_and(|last| last.is("find locate"))
+            || (verb == Some(Verb::Use)
+                && clause.get(1).is_some_and(|it| it.is("through between")));
+        match (verb, next) {
+            (_, Some(_)) if is_manner => {}
+            (Some(Verb::Find | Verb::Copy), Some(_)) => subject.extend_from_slice(&clause[1..]),
+            (None, Some(Verb::Type)) if !states => subject.extend_from_slice(clause),
+            (None, Some(_)) if !states && clause.last().is_some_and(|it| it.stop == ',') => {
+                subject.extend_from_slice(clause);
+            }
+            _ if verb == Some(Verb::Select)
+                && clause.get(1).is_some_and(|it| it.is("nothing none ничего")) => {}
+            _ => parts.extend(
+                path(clause).unwrap_or_else(|| vec![part(&std::mem::take(&mut subject), clause)]),
+            ),
+        }
+    }
+    parts
+}
+
+fn part(subject: &[Token], clause: &[Token]) -> Part {
+    let verb = verbs::verb(clause);
+    let start = usize::from(verb.is_some());
+    let asks = clause.last().is_some_and(|last| last.stop == '?');
+    let verb = verb.unwrap_or(if asks { Verb::Ask } else { Verb::Use });
+    let mut values = values::values(clause, verb, start);
+    match values.iter_mut().find(|value| value.kind == Kind::Described) {
+        Some(described) if !subject.is_empty() => described.text = spell(subject),
+        _ => {
+            let mut names = values::values(&[&[Token::default()], subject].concat(), Verb::Use, 1);
+            names.iter_mut().for_each(|name| (name.cue, name.lead) = Default::default());
+            let cues = values.iter_mut().filter(|_| !subject.is_empty() && verb != Verb::Do);
+            cues.for_each(|value| value.cue = format!("{} {}", spell(subject), value.cue));
+            values.splice(0..0, names.into_iter().filter(|name| !name.text.is_empty()));
+        }
+    }
+    let number = clause.windows(3).find_map(|three| {
+        let counts =
+            three[0].is("on first первые") && three[2].word.ends_with(['s', 'а', 'я', 'в']);
+        three[1].word.parse().ok().filter(|_| counts)
+    });
+    values.retain(|value| number.is_none_or(|number: usize| value.text != number.to_string()));
+    let all = clause
+        .iter()
+        .any(|it| it.is("all every each both все всех всем каждый оба обоих") && !it.is_capital())
+        && !clause.iter().any(|it| it.is("case uppercase lowercase letters"));
+    let text = [spell(subject), spell(clause)].join(if subject.is_empty() { "" } else { ", " });
+    let verb_word = clause[..start].iter().map(|token| token.word.as_str()).collect();
+    Part {
+        text,
+        verb,
+        verb_word,
+        values,
+        count: number.unwrap_or(if all { usize::MAX } else { 1 }),
+    }
+}
+
+/// "Open File > Export > PDF" is one part for each step of the way.
+fn path(clause: &[Token]) -> Option<Vec<Part>> {
+    let start = usize::from(matches!(verbs::verb(clause), Some(Verb::Use | Verb::Select)));
+    let rest = &clause[start + usize::from(clause.get(start)?.is("to on в"))..];
+    let text = spell(rest).replace("->", ">");
+    let names: Vec<&str> =
+        text.split(['>', '→']).map(|name| name.trim_matches([' ', '"'])).collect();
+    let step = |name: &&str| part(&[], &tokenize(&format!("Open \"{name}\"")));
+    (start == 1 && names.len() > 1 && !names.contains(&""))
+        .then(|| names.iter().map(step).collect())
+}
+
+/// Splits at the ends of sentences, and at "and", "then" or a comma where a verb follows.
+fn clauses(tokens: Vec<Token>) -> Vec<Vec<Token>> {
+    let mut clauses: Vec<Vec<Token>> = vec![Vec::new()];
+    let mut at = 0;
+    while at < tokens.len() {
+        let links = tokens[at..].iter().take_while(|token| token.is(LINKS)).count();
+        let (linking, rest) = tokens[at..].split_at(links);
+        let open = clauses.last().and_then(|clause| clause.last());
+        let stop = open.map_or(' ', |last| last.stop);
+        let verb = verbs::verb(rest);
+        // In a list of names, "Order" or "book" is one more name. A verb has words after it.
+        let acts = verb
+            .is_some_and(|verb| verb != Verb::Ask || !rest[0].is("which who where when что где"))
+            && (!rest[0].is_capital() || rest[0].is("click press select enter type"))
+            && (rest[0].stop == ' '
+                || (links > 0
+                    && rest[0].is(
+                        "submit save send login confirm search checkout сохрани отправь войди",
+                    )));
+        let abbreviated = open.is_some_and(|last| {
+            last.is("mr mrs ms dr st no vs") || (last.is_capital() && last.text.len() == 1)
+        });
+        let ends = ";!?".contains(stop)
+            || (stop == '.' && (verb.is_some() || (!abbreviated && tokens[at].is_capital())));
+        let unlinked = rest.len() > 1
+            && open.is_some()
+            && rest[0].is("click press hit")
+            && !rest[0].is_capital()
+            && rest[1].is("submit save enter ok")
+            && open.is_some_and(|last| !last.is("to"));
+        let splits = ends
+            || unlinked
+            || (linking.iter().any(|token| token.is(THEN)) && !rest.is_empty())
+            || ((linking.first().is_some_and(|it| it.is("and и а")) || stop == ',') && acts);
+        if splits || (open.is_none() && verb.is_some()) {
+            clauses.push(Vec::new());
+            at += links;
+        }
+        clauses.last_mut().into_iter().for_each(|clause| clause.extend(tokens.get(at).cloned()));
+        at += 1;
+    }
+    for clause in &mut clauses {
+        let done =
+            clause.windows(2).position(|two| two[0].is("when once") && two[1].is("done finished"));
+        clause.truncate(done.unwrap_or(clause.len()));
+    }
+    clauses.retain(|clause| !clause.is_empty());
+    clauses
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use expect_test::{Expect, expect};
+
+    fn check(goals: &[&str], expected: Expect) {
+        let value = |it: &Value| format!(" {:?}({})", it.kind, it.text);
+        let part =
+            |it: &Part| format!("{:?}{}", it.verb, it.values.iter().map(value).collect::<String>());
+        let line =
+            |goal: &&str| parse(goal).iter().map(part).collect::<Vec<_>>().join(" | ") + "\n";
+        expected.assert_eq(&goals.iter().map(line).collect::<String>());
+    }
+
+    #[test]
+    fn goals_come_apart_into_parts_and_values() {
+        check(
+            &[
+                "Log in as ann with password s3cret!, then open Settings > Privacy",
+                "Set the city to New York and the zip to 10115 and press Save",
+                "Tick cheese, olives and red onion",
+                "Find the order by Ann Lee and cancel it",
+                "Copy the tracking number and paste it into the search box",
+                "Look up list comprehensions in the docs",
+                "Введи «Иван Петров» в поле Имя и нажми Отправить",
+                "Открой корзину, затем удали «Чайник». Сколько стоит доставка?",
+            ],
+            expect![[r#""#]],
+        );
+    }
+
+    #[test]
+    fn no_text_breaks_the_parser() {
+        let pieces: Vec<_> = "set to \" ' and , . then select similar type the of > for search my is : ю é 5 on all look up with find"
+            .split(' ')
+            .collect();
+        let mut random = fastrand::Rng::with_seed(1);
+        for _ in 0..5000 {
+            let goal: String = (0..random.usize(..9))
+                .flat_map(|_| {
+                    [pieces[random.usize(..pieces.len())], [" ", " ", ""][random.usize(..3)]]
+                })
+                .collect();
+            assert!(parse(&goal).iter().all(|part| part.count > 0), "{goal}");
+        }
+    }
+}

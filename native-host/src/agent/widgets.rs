@@ -1,0 +1,93 @@
+//! What opens under a field: its suggestions, or its calendar.
+
+use super::goal::Kind;
+use super::goal::date::{self, Date};
+use super::scene::{Scene, aim, place, reads_as};
+use crate::rank::words::means;
+use lopper_protocol::action::Action;
+use lopper_protocol::page::{BlockKind, Role};
+use lopper_protocol::report::Verdict;
+use lopper_protocol::trace::{Aim, Choice, Purpose};
+
+/// A calendar's caption and its days lie within this many nodes.
+const CALENDAR_NODES: usize = 70;
+
+pub fn assist(scene: &Scene) -> Option<Choice> {
+    calendar(scene).or_else(|| suggestion(scene))
+}
+
+/// The suggestion that completes what was just typed. A search is sent as it was typed.
+fn suggestion(scene: &Scene) -> Option<Choice> {
+    let last = scene
+        .past
+        .last()
+        .filter(|it| it.aim.purpose == Purpose::Place && it.verdict == Verdict::Ok)?;
+    let typed = scene.part.values.get(last.aim.value?)?.text.to_lowercase();
+    let field = scene.target_of(last).filter(|&at| scene.nodes[at].is_editable())?;
+    let ending = scene.part.values.iter().find(|it| it.kind == Kind::Ending);
+    let is_offered = |&at: &usize| {
+        let node = &scene.nodes[at];
+        let listed = node.role == Role::Option
+            || scene
+                .page()
+                .enclosing(node, |it| matches!(it, BlockKind::Menu | BlockKind::List))
+                .is_some();
+        let name = node.name.to_lowercase();
+        listed
+            && at != field
+            && scene.is_open(at)
+            && last.added.contains(&node.element)
+            && name.contains(&typed)
+            && ending.is_none_or(|ending| name.ends_with(&ending.text.to_lowercase()))
+    };
+    let closeness = |&at: &usize| {
+        let name = &scene.nodes[at].name;
+        let as_written =
+            scene.part.values.iter().any(|it| it.kind != Kind::Ending && name.contains(&it.text));
+        (!reads_as(name, &typed), !as_written, !name.to_lowercase().starts_with(&typed), at)
+    };
+    let at = (0..scene.nodes.len()).filter(is_offered).min_by_key(closeness)?;
+    (!super::fields::is_search(&scene.nodes[field])).then(|| scene.click(at, Purpose::Assist))
+}
+
+/// Turns an open calendar to the month of the date that is wanted, and picks the day.
+fn calendar(scene: &Scene) -> Option<Choice> {
+    let opened = scene
+        .past
+        .iter()
+        .rfind(|it| it.aim.purpose == Purpose::Explore && it.aim.value.is_some())?;
+    let (number, value) =
+        scene.values_left().find(|(number, _)| Some(*number) == opened.aim.value)?;
+    let wanted = Date::parse(&value.text)?;
+    let nodes = scene.nodes;
+    let is_day =
+        |at: usize, day: u32| nodes[at].role.is_control() && nodes[at].name.parse() == Ok(day);
+    let after = |at: usize| at..nodes.len().min(at + CALENDAR_NODES);
+    let captions: Vec<(usize, (u32, u32))> = (0..nodes.len())
+        .filter_map(|at| {
+            let pair = || date::caption(&scene.text(at..nodes.len().min(at + 2)));
+            Some((at, date::caption(&scene.text([at])).or_else(pair)?))
+        })
+        .filter(|(at, _)| after(*at).any(|at| is_day(at, 28)))
+        .collect();
+    let month = (wanted.year, wanted.month);
+    if let Some((caption, _)) = captions.iter().find(|(_, shown)| *shown == month) {
+        // The days before the first are those of the month before.
+        let first = after(*caption).find(|&at| nodes[at].name == "1")?;
+        let day = after(first).find(|&at| is_day(at, wanted.day))?;
+        let aim =
+            Aim { value: Some(number), words: opened.aim.words.clone(), ..aim(Purpose::Assist) };
+        return Some(scene.act(Action::Click { r#ref: place(day) }, aim));
+    }
+    let (caption, shown) = *captions.first()?;
+    let way = if month < shown { "previous" } else { "next" };
+    let turns = |&at: &usize| {
+        nodes[at].role.is_control()
+            && means(&format!("{} {}", nodes[at].name, nodes[at].hint), way)
+                | means(&nodes[at].name, way)
+    };
+    let arrow = (caption.saturating_sub(4)..nodes.len().min(caption + 5))
+        .filter(turns)
+        .min_by_key(|at| at.abs_diff(caption))?;
+    Some(scene.click(arrow, Purpose::Explore))
+}
