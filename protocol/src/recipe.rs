@@ -28,7 +28,7 @@ pub struct Replay {
 pub enum Record {
     Start,
     Stop,
-    /// Answers [`Recording`].
+    /// Answers [`Recording`], if one is under way.
     Fetch,
 }
 

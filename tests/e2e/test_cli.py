@@ -30,7 +30,7 @@ def offline(tmp_path):
         ("replay missing.toml", 2),
         ("screenshot notes.txt", 2),
         ("--browser firefox snapshot", 3),
-        ("save recipe.toml", 3),
+        ("save recipe.toml", 1),
     ],
 )
 def test_json_is_one_object_whatever_happens(offline, args, status):

@@ -1,13 +1,16 @@
 //! The commands that get Lopper into a browser, and out again.
 
 use super::remote::ModelChoice;
-use super::terminal::{say, show};
-use crate::client::Client;
-use crate::install::{extension, launch, setup};
+use super::terminal::{Terminal, complain, say, show};
+use crate::client::{Client, Listener};
+use crate::host::locked;
+use crate::install::{doctor, extension, launch, setup};
+use crate::rank;
 use anyhow::Result;
 use lopper_protocol::command::Exit;
 use serde_json::json;
 use std::path::PathBuf;
+use std::sync::Mutex;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -15,6 +18,8 @@ pub enum Command {
     Launch(launch::Args),
     /// Connect your own browsers
     Setup(setup::Args),
+    /// Check each link from here to a page, and name the cure for the first broken one
+    Doctor(ModelChoice),
     /// List the connected browsers and profiles
     Browsers,
     /// Remove what `setup` wrote
@@ -36,11 +41,31 @@ pub async fn run(mut client: Client, command: Command, json: bool) -> Result<Exi
         if json { say(&report.to_string()) } else { show(&lines.join("\n")) }
     };
     Ok(match command {
-        Command::Launch(args) => launch::run(client.home, args).await.map(|()| Exit::Ok)?,
+        Command::Launch(args) => {
+            // The browser is of use meanwhile, and a download that is cut short resumes next time.
+            tokio::spawn(fetch_encoder());
+            launch::run(client.home, args).await.map(|()| Exit::Ok)?
+        }
         Command::Setup(args) => {
             let tell = |line: String| if json { eprintln!("{line}") } else { _ = say(&line) };
             let report = setup::run(&client, &args, tell).await?;
+            fetch_encoder().await;
             if json { say(&json!(report).to_string()) } else { Exit::Ok }
+        }
+        Command::Doctor(model) => {
+            client.caller.model = model.resolve();
+            let report = doctor::run(&client).await?;
+            let line = |check: &doctor::Check| {
+                format!(
+                    "{:7}{:22}{}",
+                    if check.ok { "ok" } else { "broken" },
+                    check.link,
+                    check.detail
+                )
+            };
+            let cure = report.cure.as_ref().map(|cure| format!("\nNext: {cure}"));
+            print(json!(report), report.checks.iter().map(line).chain(cure).collect());
+            if report.cure.is_some() { Exit::Failed } else { Exit::Ok }
         }
         Command::Browsers => {
             let hosts = client.browsers().await;
@@ -67,4 +92,11 @@ pub async fn run(mut client: Client, command: Command, json: bool) -> Result<Exi
             crate::mcp::serve(client).await.map(|()| Exit::Ok)?
         }
     })
+}
+
+async fn fetch_encoder() {
+    let terminal = Mutex::new(Terminal::new(true));
+    if let Err(error) = rank::fetch_encoder(|step| locked(&terminal).progress(step)).await {
+        complain(&format!("goals are ranked by words alone for now: {error:#}"), None);
+    }
 }

@@ -5,7 +5,7 @@ use super::terminal::say;
 use crate::client::Client;
 use crate::fail;
 use crate::guard::secrets::{self, Bindings};
-use crate::recipe::Recipe;
+use crate::recipe::{self, Recipe};
 use anyhow::Result;
 use lopper_protocol::action::Action;
 use lopper_protocol::command::{self, Exit, Failure};
@@ -25,6 +25,9 @@ pub enum Command {
     /// Save the recording, or else the last run, as a recipe
     Save {
         file: PathBuf,
+        /// The run with this id from `lopper trace list`
+        #[arg(long, value_name = "ID")]
+        trace: Option<String>,
         /// Replace the file if there is one
         #[arg(long)]
         force: bool,
@@ -55,7 +58,7 @@ pub async fn run(client: Client, command: Command, json: bool) -> Result<Exit> {
                 false => "recording; end with `lopper save FILE`".into(),
             }))
         }
-        Command::Save { file, force } => save(&client, &file, force, json).await,
+        Command::Save { file, trace, force } => save(&client, &file, trace, force, json).await,
         Command::Replay { file, parameters, heal, dry_run, options } => {
             let misused = |error| Failure::new(Exit::Usage, format!("{error:#}"));
             let mut steps = Recipe::load(&file).map_err(misused)?.steps_with(&parameters)?;
@@ -76,18 +79,41 @@ pub async fn run(client: Client, command: Command, json: bool) -> Result<Exit> {
     }
 }
 
-async fn record(client: &Client, order: Record) -> Result<Recording> {
+async fn record(client: &Client, order: Record) -> Result<Option<Recording>> {
     client.send(command::Command::Record(order), &mut ()).await
 }
 
-async fn save(client: &Client, file: &Path, force: bool, json: bool) -> Result<Exit> {
+async fn save(
+    client: &Client,
+    file: &Path,
+    trace: Option<String>,
+    force: bool,
+    json: bool,
+) -> Result<Exit> {
     if file.exists() && !force {
         fail!(Usage, "{} exists; choose another name, or add --force", file.display());
     }
-    let Recording { about, steps, flaw } = record(client, Record::Fetch).await?;
+    let series = match trace {
+        None if !client.browsers().await.is_empty() => record(client, Record::Fetch).await?,
+        _ => None,
+    };
+    let is_series = series.is_some();
+    let Recording { about, steps, flaw } = match (series, trace) {
+        (Some(series), _) => series,
+        (None, None) if crate::trace::ids(&client.home).is_empty() => Recording::default(),
+        (None, id) => recipe::from_trace(&client.home, id.as_deref().unwrap_or("last"))?,
+    };
+    if steps.is_empty() {
+        fail!(
+            Failed,
+            "there are no actions to save; use `lopper run`, or `lopper record` and then commands"
+        );
+    }
     let recipe = Recipe::from_steps(about, steps);
     recipe.save(file)?;
-    record(client, Record::Stop).await?;
+    if is_series {
+        record(client, Record::Stop).await?;
+    }
 
     let (text, known) = (recipe.to_toml()?, Bindings::load(&client.home)?.secret);
     let missing: BTreeSet<_> =

@@ -26,7 +26,7 @@ pub async fn run(
     match command {
         Command::Status => return Ok(report(&status(&host))?),
         Command::Stop => return Ok(report(&serde_json::json!({ "stopped": host.stop_all() }))?),
-        Command::Record(order) => return Ok(report(&host.recorder.obey(order)?)?),
+        Command::Record(order) => return Ok(report(&host.recorder.obey(order))?),
         _ => upgrade::check(&host.hello.version)?,
     }
     let mut session = Session::begin(host, caller, &command, out, stop.clone()).await?;

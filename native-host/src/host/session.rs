@@ -22,8 +22,8 @@ pub struct Session {
     pub goal: Option<String>,
     /// Lasts for the task: one `run`, or a caller's series of commands.
     pub memory: Arc<Memory>,
-    /// The actions of a run, for `lopper save`. None where acting is only a means of reading.
-    pub tape: Option<std::sync::Mutex<crate::recipe::Tape>>,
+    /// The command acts only as a means of reading, such as to turn a page.
+    pub only_reads: bool,
     out: mpsc::UnboundedSender<ToClient>,
     number: u32,
 }
@@ -60,9 +60,10 @@ impl Session {
             number
         };
         host.show_activity();
-        let reads = matches!(command, Command::Snapshot(_) | Command::Read(_) | Command::Table(_));
-        let tape = (!reads).then(Default::default);
-        let session = Self { host, home, settings, caller, stop, goal, memory, tape, out, number };
+        let only_reads =
+            matches!(command, Command::Snapshot(_) | Command::Read(_) | Command::Table(_));
+        let session =
+            Self { host, home, settings, caller, stop, goal, memory, only_reads, out, number };
         if let Some(tab) = session.caller.tab {
             session.choose_tab(tab).await?;
         }

@@ -2,6 +2,7 @@
 
 pub mod browsers;
 mod confinement;
+pub mod doctor;
 pub mod extension;
 pub mod launch;
 pub mod manifest;

@@ -44,6 +44,7 @@ impl ModelFile {
     }
 
     pub(super) fn validate(&self) -> Result<()> {
+        crate::install::processor::check()?;
         let shown = self.path.display();
         let mut magic = Vec::new();
         std::fs::File::open(&self.path)

@@ -4,6 +4,7 @@ mod constraint;
 mod download;
 mod engine;
 mod file;
+mod lease;
 mod presets;
 mod prompt;
 mod worker;

@@ -1,11 +1,11 @@
 //! The thread that owns the model. It loads it on first use and ends, freeing it, when idle.
 
 use super::engine::{Engine, with_engine};
+use super::lease::Lease;
 use super::{Branch, Constraint, ModelFile, Prompt, Usage, Written, file};
 use crate::store::Home;
 use anyhow::{Result, anyhow, ensure};
 use std::collections::HashMap;
-use std::path::PathBuf;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, mpsc};
 use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
@@ -27,7 +27,7 @@ pub struct Models {
 pub struct Model {
     models: Models,
     pub file: ModelFile,
-    prefixes: PathBuf,
+    home: Home,
     idle: Duration,
     stop: CancellationToken,
 }
@@ -55,7 +55,7 @@ impl Models {
             file.validate()?;
             *validated = Some(file.clone());
         }
-        Ok(Model { models: self.clone(), file, prefixes: home.join("prefixes"), idle, stop })
+        Ok(Model { models: self.clone(), file, home: home.clone(), idle, stop })
     }
 }
 
@@ -124,12 +124,13 @@ impl Model {
     }
 
     fn start(&self) -> Result<Worker> {
+        let lease = Lease::take(&self.home, &self.stop)?;
         self.file.check_memory(file::memory().free)?;
         let (jobs, queue) = mpsc::channel::<Job>();
-        let Self { file, prefixes, idle, stop, .. } = self.clone();
+        let Self { file, home, idle, stop, .. } = self.clone();
         let thread = std::thread::Builder::new().name("model".into()).spawn(move || {
-            with_engine(&file, prefixes, &stop, |engine| {
-                while let Ok(job) = queue.recv_timeout(idle) {
+            with_engine(&file, home.join("prefixes"), &stop, |engine| {
+                while let Some(job) = lease.next(&queue, idle) {
                     job(engine);
                 }
             })

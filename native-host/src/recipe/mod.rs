@@ -4,10 +4,12 @@ mod file;
 mod parameters;
 mod record;
 mod replay;
+mod tape;
 
 pub use file::Recipe;
-pub use record::{Recorder, Tape};
+pub use record::Recorder;
 pub use replay::replay;
+pub use tape::from_trace;
 
 use file::MOST_STEPS;
 use lopper_protocol::action::Action;
