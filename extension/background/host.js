@@ -67,6 +67,13 @@ async function introduce() {
     (response) => response.json(),
     () => null,
   );
+  // A page on Chromium's command line can hang for good if this extension loads meanwhile.
+  if (launched?.url && !(await api.storage.session.get("begun")).begun) {
+    await api.storage.session.set({ begun: true });
+    let first;
+    while (!(first = (await api.tabs.query({}))[0])) await new Promise((resolve) => setTimeout(resolve, 50));
+    await api.tabs.update(first.id, { url: launched.url });
+  }
   return {
     version: api.runtime.getManifest().version,
     browser: browserName(),

@@ -129,16 +129,22 @@ impl Target {
         [&mut self.name].into_iter().chain(&mut self.beside).chain(&mut self.under)
     }
 
+    /// Whether the control differs from the target in no more than its name.
+    pub fn could_have_become(&self, outline: &Outline, index: usize) -> bool {
+        are_kin(self.role, outline.page.nodes[index].role) && self.is_beside(outline, index)
+    }
+
     fn in_context(&self, outline: &Outline) -> Vec<usize> {
-        let wanted: Vec<_> = self.beside.iter().map(|text| plain(text)).collect();
         let mut found = self.namesakes(outline);
-        found.retain(|&index| {
-            let has = |text| {
-                neighbours(outline, index).any(|at| &plain(&outline.page.nodes[at].name) == text)
-            };
-            wanted.iter().all(has)
-        });
+        found.retain(|&index| self.is_beside(outline, index));
         found
+    }
+
+    fn is_beside(&self, outline: &Outline, index: usize) -> bool {
+        let nodes = &outline.page.nodes;
+        let has =
+            |text: String| neighbours(outline, index).any(|at| plain(&nodes[at].name) == text);
+        self.beside.iter().map(|text| plain(text)).all(has)
     }
 
     /// The controls of this name: with this very role if there are any, or else a kindred one.
@@ -152,10 +158,13 @@ impl Target {
             named = matching(&|name| uncounted(name) == uncounted(&wanted));
         }
         let exact = named.iter().any(|(_, node)| node.role == self.role);
-        let kind = |role: Role| (role.is_field(), role.is_checkable());
-        let fits = |role| role == self.role || (!exact && kind(role) == kind(self.role));
+        let fits = |role| role == self.role || (!exact && are_kin(role, self.role));
         named.into_iter().filter(|(_, node)| fits(node.role)).map(|(at, _)| at).collect()
     }
+}
+
+fn are_kin(one: Role, other: Role) -> bool {
+    (one.is_field(), one.is_checkable()) == (other.is_field(), other.is_checkable())
 }
 
 /// The rest of the control's row or card, and then its heading.

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 import shop as site
+from conftest import MODELS
 from product import COMMAND
 
 EXAMPLES = Path(site.__file__).parent
@@ -61,6 +62,22 @@ def test_a_recording_replays_on_a_redesigned_page(lopper, shop, tmp_path):
     report = lopper("replay", recipe)
     assert report["status"] == "failed" and report["reason"].startswith("step 5 of 11")
     assert closed(shop) == []
+
+
+def test_a_run_is_saved_and_a_renamed_button_is_healed(lopper, pages, tmp_path):
+    model = ["--model", MODELS / "smollm2-360M-q8_0.gguf", "--yes"]
+    form = """<a href=#help>Help</a><form onsubmit="report(city.value); this.outerHTML = '<h2>Saved</h2>'; return false">
+        <label>City <input name=city></label><button type=reset>Cancel</button><button>{}</button></form>"""
+    recipe = tmp_path / "recipe.toml"
+    lopper("open", pages.write(form.format("Save"), "healed.html"))
+    assert lopper("run", 'Type "Oslo" into City and click Save', *model)["status"] == "done"
+    assert lopper("save", recipe)["parameters"] == {"city": "Oslo"}
+
+    pages.write(form.format("Save my changes"), "healed.html")
+    report = lopper("replay", recipe, "city=Bergen")
+    assert "--heal" in report["reason"] and not pages.reported("Bergen", 0)
+    report = lopper("replay", recipe, "city=Bergen", "--heal", *model)
+    assert report["status"] == "done" and pages.reported("Bergen"), report
 
 
 def test_a_replay_keeps_off_sites_that_are_not_allowed(lopper, shop):

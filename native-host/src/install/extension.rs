@@ -73,9 +73,10 @@ impl Extension {
         Self { manifest: manifest::extension(family, version), files: files.collect() }
     }
 
-    /// Tells the extension that the browser is Lopper's own, and whether anybody can see it.
-    pub fn launched(mut self, headless: bool) -> Self {
-        let note = serde_json::json!({ "headless": headless }).to_string();
+    /// Tells the extension that the browser is Lopper's own, whether anybody can see it, and
+    /// which page to load first.
+    pub fn launched(mut self, headless: bool, url: Option<&str>) -> Self {
+        let note = serde_json::json!({ "headless": headless, "url": url }).to_string();
         self.files.push(("launched.json".into(), note.into_bytes().into()));
         self
     }

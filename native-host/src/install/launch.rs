@@ -64,8 +64,8 @@ pub async fn run(home: Home, args: Args) -> Result<()> {
     }
     let log = folder.with_extension("log");
     let profile = Profile { home: &home, browser, folder, headless: args.headless };
-    let mut command = profile.prepare(&program)?;
-    command.args(&args.browser_args).arg(url.as_ref().map_or("about:blank", |url| url.as_str()));
+    let mut command = profile.prepare(&program, url.as_ref().map(|url| url.as_str()))?;
+    command.args(&args.browser_args).arg("about:blank");
     let output = File::create(&log)?;
     command.stdin(Stdio::null()).stdout(output.try_clone()?).stderr(output).kill_on_drop(true);
     #[cfg(unix)]

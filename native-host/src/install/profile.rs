@@ -44,13 +44,13 @@ pub struct Profile<'a> {
 }
 
 impl Profile<'_> {
-    pub fn prepare(&self, program: &Path) -> Result<Command> {
+    pub fn prepare(&self, program: &Path, url: Option<&str>) -> Result<Command> {
         let mut command = Command::new(program);
         command.env("LOPPER_HOME", self.home.root());
         if self.headless {
             command.arg("--headless");
         }
-        let extension = Extension::new(self.browser.family).launched(self.headless);
+        let extension = Extension::new(self.browser.family).launched(self.headless, url);
         extension.write_folder(&self.extension_folder())?;
         let folders = user_folders()?;
         match self.browser.family {
@@ -90,6 +90,13 @@ impl Profile<'_> {
     }
 
     fn chromium(&self, command: &mut Command, user: &BaseDirs) -> Result<()> {
+        let preferences = self.folder.join("Default/Preferences");
+        if !preferences.exists() {
+            // Lopper's clicks are no gestures, so every download but the first would be held back.
+            let allowed =
+                r#"{"profile":{"default_content_setting_values":{"automatic_downloads":1}}}"#;
+            store::write(&preferences, allowed.as_bytes())?;
+        }
         let hosts = match self.browser.hosts(user) {
             Hosts::Folder(_) if !self.browser.borrows_hosts() => {
                 Hosts::Folder(self.folder.join("NativeMessagingHosts"))

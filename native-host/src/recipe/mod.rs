@@ -1,6 +1,7 @@
 //! Recipes: actions saved as a readable file, and replayed without a model.
 
 mod file;
+mod heal;
 mod parameters;
 mod record;
 mod replay;

@@ -2,12 +2,15 @@
 
 use crate::browser::Chooser;
 use crate::host::Session;
+use crate::view::notation;
 use anyhow::Result;
 use lopper_protocol::action::Action;
 use lopper_protocol::command::{Exit, Progress};
 use lopper_protocol::content::Look;
 use lopper_protocol::outline::Outline;
+use lopper_protocol::page::{Node, State};
 use lopper_protocol::recipe::{Miss, Replay, Step, Target};
+use lopper_protocol::redact;
 use lopper_protocol::report::{Outcome, RunReport, Status, StepReport, Verdict};
 use std::time::{Duration, Instant};
 
@@ -45,32 +48,40 @@ pub async fn replay(session: &mut Session, Replay { steps, heal }: Replay) -> Ru
     report
 }
 
-async fn take(session: &Session, step: &Step, _heal: bool) -> Result<StepReport> {
+async fn take(session: &Session, step: &Step, heal: bool) -> Result<StepReport> {
     let started = Instant::now();
     let mut action = step.action.clone();
     let mut report = StepReport::default();
-    let chooser = Chooser::User;
+    let mut chooser = Chooser::User;
     for (r#ref, target) in action.refs_mut().into_iter().zip(&step.targets) {
         let node = match find(session, target).await? {
             Ok(node) => node,
+            // With its row gone, whatever a model chose would be another row's.
+            Err(Miss::Absent) if heal => {
+                chooser = Chooser::Model;
+                let node =
+                    super::heal::stand_in(session, &step.action, target, &mut report).await?;
+                let chosen = notation::control(&node);
+                session.progress(Progress::Note(format!(
+                    "{target} is gone; the model chose {chosen}"
+                )));
+                node
+            }
             Err(miss) => anyhow::bail!(explain(miss)),
         };
         *r#ref = session.ref_of(&node);
-        if node.has(lopper_protocol::page::State::Secret) {
+        if node.has(State::Secret) {
             step.action.clone().texts_mut().iter().for_each(|text| session.note_secret(text));
         }
-        report.target = crate::view::notation::control(&node);
+        report.target = notation::control(&node);
     }
     report.outcome = session.act(action.clone(), chooser).await?.outcome;
-    report.action = lopper_protocol::redact::text(&session.mask(&action.to_string())).into_owned();
+    report.action = redact::text(&session.mask(&action.to_string())).into_owned();
     report.ms = started.elapsed().as_millis() as u32;
     Ok(report)
 }
 
-async fn find(
-    session: &Session,
-    target: &Target,
-) -> Result<Result<lopper_protocol::page::Node, Miss>> {
+async fn find(session: &Session, target: &Target) -> Result<Result<Node, Miss>> {
     let started = Instant::now();
     loop {
         let page = session.look(Look { whole: true, ..Look::default() }).await?;
