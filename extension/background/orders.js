@@ -2,7 +2,7 @@
 
 import { api } from "../browser.js";
 import { capture, develop } from "./capture.js";
-import { watched } from "./events.js";
+import { blank, watched } from "./events.js";
 import { call } from "./frames.js";
 import { standIn } from "./hook.js";
 import { responseOf } from "./responses.js";
@@ -30,9 +30,9 @@ export async function carryOut(order) {
     case "navigate":
       return void (await api.tabs.update(order.tab, { url: order.url }));
     case "back":
-      return api.tabs.goBack(order.tab);
+      return go(order.tab, -1).catch(() => api.tabs.goBack(order.tab));
     case "forward":
-      return api.tabs.goForward(order.tab);
+      return go(order.tab, 1).catch(() => api.tabs.goForward(order.tab));
     case "reload":
       return api.tabs.reload(order.tab);
     case "create":
@@ -48,6 +48,16 @@ export async function carryOut(order) {
     case "close":
       return api.tabs.remove(order.tab);
   }
+}
+
+/**
+ * The browser's own buttons skip the pages that were left with no trusted input.
+ * @param {number} tabId
+ * @param {number} steps
+ */
+async function go(tabId, steps) {
+  const func = (/** @type {number} */ steps) => history.go(steps);
+  await api.scripting.executeScript({ target: { tabId }, injectImmediately: true, func, args: [steps] });
 }
 
 /** @returns {Promise<import("../protocol").Tab[]>} */
@@ -94,6 +104,7 @@ async function create(opener, active, ownWindow) {
     : await api.tabs.create({ url, active: active || Boolean(beside?.active), windowId: beside?.windowId });
   if (tab?.id === undefined) throw new Error("the browser made no tab");
   watched.add(tab.id);
+  blank.add(tab.id);
   await mark(tab.id, tab.windowId).catch(() => {}); // Not every browser has tab groups.
   return tab.id;
 }

@@ -23,9 +23,13 @@ pub enum Query {
     Begin { channel: String },
     /// Answers [`Performed`].
     Perform(Deed),
-    /// Answers with the milliseconds that the page still needs to come to rest; 0 if it has.
-    /// `requested` says that the action set off a request, which explains a late change.
-    Rest { requested: bool },
+    /// Answers [`Rest`]. `answered` says that a request which the action set off has just ended,
+    /// which explains a late change.
+    Rest { answered: bool },
+    /// Answers [`Place`].
+    Place,
+    /// Brings the inner frame with this index into view, and answers what is in its way, if anything.
+    Expose { index: u32 },
     /// Ends the action, and answers [`Verified`].
     Verify,
     /// Moves the main scroller to this offset.
@@ -55,8 +59,27 @@ pub struct Seen {
     pub frame_index: Option<u32>,
     /// The frame's viewport.
     pub size: (i32, i32),
-    /// The keyboard focus is in this frame, and not in a frame inside it.
-    pub focused: bool,
+}
+
+/// Where a frame stands among the others, by indices into `window.frames`.
+#[derive(Debug, Clone, Copy, Default, Serialize, Deserialize)]
+pub struct Place {
+    pub index: Option<u32>,
+    /// The keyboard focus is in an inner frame, which has no index if it is in a shadow root.
+    pub focus_inside: bool,
+    pub focused_index: Option<u32>,
+}
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct Rest {
+    /// The milliseconds that the page still needs to come to rest; 0 if it has.
+    pub ms: u32,
+    /// The action is still at work, so a request that starts now may be its own.
+    pub active: bool,
+    /// The action's own code awaits a request.
+    pub fetching: bool,
+    /// All so far, in case the page is replaced before it is verified.
+    pub notices: Vec<Notice>,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -68,6 +91,10 @@ pub struct Deed {
     pub channel: String,
     /// How often the content script has answered [`Performed::Again`] to this deed.
     pub attempt: u32,
+    /// The host will not ask again, so whatever is half done should be tidied away.
+    pub last: bool,
+    /// The content script has answered [`Performed::Scrolled`] to this deed.
+    pub scrolled: bool,
     /// The text to type is a secret, whatever the field.
     pub secret: bool,
 }
@@ -83,6 +110,8 @@ pub struct File {
 #[serde(rename_all = "snake_case")]
 pub enum Performed {
     Done(Vec<Notice>),
+    /// The element had to be scrolled into view, and what that sets off is no effect of the deed.
+    Scrolled,
     /// The page must react first. If it never does, this is the reason for failing.
     Again(String),
     Refused(String),
@@ -94,6 +123,8 @@ pub struct Verified {
     pub seen: Seen,
     /// False for a document that came after the action began.
     pub compared: bool,
+    /// Some of the marked and removed nodes are the action's doing.
+    pub effect: bool,
     pub removed: Vec<Node>,
     pub notices: Vec<Notice>,
     /// For an action with a postcondition, whether it holds.
@@ -113,7 +144,7 @@ pub enum Postcondition {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Notice {
-    /// An `alert`, `confirm` or `prompt`.
+    /// An `alert`, `confirm`, `prompt` or `print`.
     Dialog {
         kind: String,
         text: String,
@@ -136,8 +167,14 @@ pub enum Notice {
     Reordered,
     /// An element's class or style changed for good, and no text or state with it.
     Restyled,
-    /// A change showed and was undone again.
-    Undone,
+    /// A change showed and was undone again, with this text, if any.
+    Undone {
+        text: Option<String>,
+    },
+    /// The page changed, but nothing ties that to the action.
+    Unexplained,
+    /// The page asked for a file.
+    FileChooser,
 }
 
 /// What a picture of the frame would show that it must not. Boxes are in the viewport's pixels.

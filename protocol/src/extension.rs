@@ -177,6 +177,7 @@ pub enum Event {
         path: String,
         state: String,
         referrer: String,
+        age_ms: u32,
     },
     Closed,
 }

@@ -59,6 +59,12 @@ pub fn viewport() -> Rect {
     if own.spans(1.0) { own } else { Rect::sized(0.0, 0.0, 1280.0, 720.0) }
 }
 
+/// A box of the viewport, measured from the document's origin.
+pub fn in_document(rect: Rect) -> Rect {
+    let (across, down) = (window().number("scrollX"), window().number("scrollY"));
+    Rect::sized(rect.left + across, rect.top + down, rect.width(), rect.height())
+}
+
 /// The innermost focused element, if any but the body.
 pub fn focused() -> Option<Element> {
     let outer = document().active_element().filter(|at| at.local_name() != "body");

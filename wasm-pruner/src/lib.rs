@@ -5,7 +5,7 @@ mod dom;
 mod see;
 mod verify;
 
-use dom::{Flat, Loose};
+use dom::Loose;
 use lopper_protocol::content::{Call, Query, Seen};
 use lopper_protocol::page::{Engine, Page};
 use std::cell::Cell;
@@ -39,7 +39,9 @@ pub fn handle(call: JsValue) -> Result<String, String> {
             json(&())
         }
         Query::Perform(deed) => json(&act::perform(&deed)),
-        Query::Rest { requested } => json(&verify::rest(requested)),
+        Query::Rest { answered } => json(&verify::rest(answered)),
+        Query::Place => json(&act::frames::place()),
+        Query::Expose { index } => json(&act::frames::expose(index)),
         Query::Verify => json(&verify::verify()),
         Query::Exposure => json(&see::exposure::exposure()),
         Query::ScrollTo { above } => {
@@ -79,7 +81,6 @@ fn seen(mut page: Page) -> Seen {
         page,
         frame_index: frame_index(&window.property("parent"), &window),
         size: (viewport.width() as i32, viewport.height() as i32),
-        focused: dom::focused().is_some_and(|element| !element.is("iframe,frame")),
     }
 }
 

@@ -1,32 +1,35 @@
 //! The one way to act: guard, perform, wait for the page to come to rest, verify.
 
-use super::frames::{Frames, Readable};
+use super::aim::Aimed;
+use super::frames::Frames;
 use super::navigate::Stranger;
 use super::settle::{Loading, Watch};
 use super::verdict::{self, Evidence};
 use crate::fail;
 use crate::guard::site::Site;
 use crate::guard::sites::Right;
-use crate::host::{Session, locked};
+use crate::host::Session;
 use anyhow::{Context, Result};
-use base64::prelude::*;
 use futures_util::future::join_all;
-use lopper_protocol::action::{Action, Ref};
-use lopper_protocol::content::{Deed, File, Look, Notice, Performed, Query, Seen, Verified};
-use lopper_protocol::extension::Order;
+use lopper_protocol::action::{Action, TabId};
+use lopper_protocol::content::{Notice, Performed, Query, Rest, Verified};
+use lopper_protocol::extension::{FrameId, Order};
 use lopper_protocol::page::{Change, Page};
-use lopper_protocol::report::Outcome;
-use std::path::Path;
+use lopper_protocol::report::{Outcome, Verdict};
 use std::time::Duration;
-use tokio::time::{Instant, sleep};
+use tokio::time::{Instant, sleep, timeout};
 
 /// A page that keeps changing is judged after this long, or after this long if it awaits a request.
-const MOST_RESTLESS: Duration = Duration::from_secs(2);
+const MOST_RESTLESS: Duration = Duration::from_millis(3500);
 const MOST_FETCHING: Duration = Duration::from_secs(10);
+/// An inner frame that is busy for longer is left out.
+const FRAME_PATIENCE: Duration = Duration::from_secs(2);
 /// How often and how long an action of several stages, such as opening a list, is taken further.
 const STAGE_PAUSE: Duration = Duration::from_millis(40);
-const MOST_STAGES: u32 = 40;
-const MOST_UPLOAD_BYTES: u64 = 32 << 20;
+const MOST_STAGES: u32 = 50;
+/// How long a page gets to react to being scrolled, or to show that it is on its way out.
+const TO_REACT: Duration = Duration::from_millis(70);
+const TO_LEAVE: Duration = Duration::from_millis(500);
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Chooser {
@@ -38,13 +41,6 @@ pub struct Acted {
     pub outcome: Outcome,
     /// The page afterwards, with its changes marked, if there is one that may be read.
     pub page: Option<Page>,
-}
-
-/// A deed, and the frame and document that it is for.
-struct Aimed {
-    frame: Readable,
-    document: Option<u32>,
-    deed: Deed,
 }
 
 impl Acted {
@@ -103,34 +99,40 @@ impl Session {
         let mut evidence = Evidence::default();
         let several = deeds.len() > 1;
         for (done, aimed) in deeds.iter_mut().enumerate() {
-            match self.perform(&frames, aimed, &mut watch).await? {
-                Ok(notices) => evidence.notices.extend(notices),
-                Err(reason) => {
-                    evidence.refusal = Some(if several {
-                        format!("field {} of the form: {reason}", done + 1)
-                    } else {
-                        reason
-                    });
-                    break;
-                }
+            let mut refusal = self.perform(&frames, aimed, &mut watch, &mut evidence).await?;
+            // A field may be waiting for what an earlier one has set off. It was not touched.
+            if refusal.is_some() && done > 0 && aimed.deed.attempt == 0 {
+                self.let_rest(&frames, &mut watch, &mut evidence).await;
+                refusal = self.perform(&frames, aimed, &mut watch, &mut evidence).await?;
+            }
+            evidence.refusal = refusal.map(|reason| match several {
+                true => format!("field {} of the form: {reason}", done + 1),
+                false => reason,
+            });
+            if evidence.refusal.is_some() {
+                break;
             }
         }
-        if evidence.refusal.is_none() {
-            self.let_rest(&frames, &mut watch).await;
+        if evidence.refusal.is_none() || several || deeds.iter().any(|aimed| aimed.deed.attempt > 1)
+        {
+            self.let_rest(&frames, &mut watch, &mut evidence).await;
         }
         let mut page = None;
         if watch.top == Loading::No && !watch.closed {
-            page = self.verify(&frames, &mut evidence).await.ok();
-            // A page that cannot answer is most likely on its way out.
-            watch
-                .until(Duration::from_millis(if page.is_some() { 0 } else { 500 }), |watch| {
-                    watch.top > Loading::No
-                })
-                .await;
+            page = self.verify(tab, &watch, &mut evidence).await.ok();
+            if page.is_none() {
+                watch.until(TO_LEAVE, |watch| watch.top > Loading::No).await;
+            }
             watch.catch_up();
         }
         drop(turn);
-        self.conclude(&frames, watch, evidence, page).await
+        let refusal = evidence.refusal.clone();
+        let mut acted = self.conclude(&frames, watch, evidence, page).await?;
+        // Wherever the page has gone since, what was refused was not done.
+        if refusal.is_some() {
+            (acted.outcome.verdict, acted.outcome.reason) = (Verdict::Failed, refusal);
+        }
+        Ok(acted)
     }
 
     async fn conclude(
@@ -148,6 +150,7 @@ impl Session {
         });
         if let Some(child) = watch.opened {
             self.work_in(child, true);
+            self.host.browser.log(child, |log| log.opener = Some(tab));
             notes.push(format!("new tab {child}"));
             let mut watch = self.host.browser.watch(child);
             if self.tab_state(child).await?.1.is_none() {
@@ -176,211 +179,163 @@ impl Session {
         Ok(Acted { outcome, page: Some(page) })
     }
 
-    /// Turns an action's refs into one frame's element numbers, and its placeholders into secrets.
-    async fn aim(
-        &self,
-        frames: &Frames,
-        mut action: Action,
-        right: Right,
-        channel: &str,
-    ) -> Result<Aimed> {
-        let mut place = None;
-        for r#ref in action.refs_mut() {
-            let found = locked(&self.host.browser.refs).find(*r#ref);
-            let Some((key, tab, frame)) = found else {
-                fail!(Failed, "ref {ref} is stale or was never given out; take a new snapshot");
-            };
-            if tab != frames.tab {
-                fail!(
-                    Failed,
-                    "ref {ref} is in tab {tab}, not in the working tab; use `lopper switch-tab {tab}`"
-                );
-            }
-            let Some(frame) = frames.get(frame) else {
-                fail!(Failed, "ref {ref} was in a frame that is gone; take a new snapshot");
-            };
-            if place
-                .replace((frame, Some(key.document)))
-                .is_some_and(|(_, first)| first != Some(key.document))
-            {
-                fail!(
-                    Failed,
-                    "the two elements are in different frames, and nothing can be dragged between frames"
-                );
-            }
-            *r#ref = Ref(key.element);
-        }
-        let (frame, document) = match place {
-            Some(place) => place,
-            None if matches!(action, Action::Scroll { .. }) => (frames.top(), None),
-            None => (self.focused_frame(frames).await, None),
-        };
-        self.require(&frame.site, right, &frame.frame.url, None).await?;
-        let secret = self.put_in_secrets(&mut action, &frame.site)?;
-        let files = match &action {
-            Action::Upload { files, .. } => {
-                files.iter().map(|path| load(path)).collect::<Result<_>>()?
-            }
-            _ => Vec::new(),
-        };
-        Ok(Aimed {
-            frame: frame.clone(),
-            document,
-            deed: Deed { action, files, channel: channel.to_owned(), attempt: 0, secret },
-        })
-    }
-
-    async fn focused_frame<'a>(&self, frames: &'a Frames) -> &'a Readable {
-        for frame in &frames.readable[1..] {
-            let seen =
-                self.call::<Seen>(frames.tab, frame, None, Query::Look(Look::default())).await;
-            if seen.is_ok_and(|seen| seen.focused) {
-                return frame;
-            }
-        }
-        frames.top()
-    }
-
     /// Puts the stand-ins in the frames that are acted in, and has the others remember how they look.
     async fn prepare(&self, frames: &Frames, deeds: &[Aimed], channel: &str) -> Result<()> {
         let tab = frames.tab;
         let each = frames.readable.iter().map(|frame| async move {
             let aimed_at = |aimed: &Aimed| aimed.frame.frame.id == frame.frame.id;
-            if deeds.iter().any(aimed_at) || frame.frame.id == 0 {
-                let hook = Order::Hook {
-                    tab,
-                    frame: frame.frame.id,
-                    channel: channel.to_owned(),
-                    accept: self.caller.accept.clone(),
-                };
-                // A frame that runs no scripts has no dialogs to stand in for.
-                let _ = self.host.link.order::<()>(hook).await;
-            }
-            if !deeds.first().is_some_and(aimed_at) {
-                let _ = self
-                    .call::<()>(tab, frame, None, Query::Begin { channel: channel.to_owned() })
-                    .await;
-            }
+            let needed = deeds.iter().any(aimed_at) || frame.frame.id == 0;
+            let ready = async {
+                if needed {
+                    self.stand_in(tab, frame.frame.id, channel).await;
+                }
+                if !deeds.first().is_some_and(aimed_at) {
+                    let begin = Query::Begin { channel: channel.to_owned() };
+                    let _ = self.call::<()>(tab, frame, None, begin).await;
+                }
+            };
+            timeout(if needed { MOST_FETCHING } else { FRAME_PATIENCE }, ready).await.is_ok()
+                || !needed
         });
-        tokio::time::timeout(MOST_FETCHING, join_all(each)).await.map(drop).context("the page does not answer, so nothing was done; it may be showing a dialog, so look at the tab")
+        if join_all(each).await.contains(&false) {
+            fail!(
+                Failed,
+                "the page does not answer, so nothing was done; it may be showing a dialog, so look at the tab"
+            );
+        }
+        Ok(())
     }
 
-    /// What the deed set off at once, or why it was refused.
+    pub(super) async fn stand_in(&self, tab: TabId, frame: FrameId, channel: &str) {
+        let (channel, accept) = (channel.to_owned(), self.caller.accept.clone());
+        // A frame that runs no scripts has no dialogs to stand in for.
+        let _ = self.host.link.order::<()>(Order::Hook { tab, frame, channel, accept }).await;
+    }
+
+    /// Takes a deed through its stages, and says why it was refused, if it was.
     async fn perform(
         &self,
         frames: &Frames,
         aimed: &mut Aimed,
         watch: &mut Watch,
-    ) -> Result<Result<Vec<Notice>, String>> {
+        evidence: &mut Evidence,
+    ) -> Result<Option<String>> {
+        if let Some(reason) = self.expose(frames, &aimed.frame).await {
+            return Ok(Some(reason));
+        }
         let deadline = Instant::now() + MOST_FETCHING;
         loop {
             let query = Query::Perform(aimed.deed.clone());
-            match self.call(frames.tab, &aimed.frame, aimed.document, query).await {
-                Ok(Performed::Done(notices)) => return Ok(Ok(notices)),
-                Ok(Performed::Refused(reason)) => return Ok(Err(reason)),
-                Ok(Performed::Again(reason)) => {
-                    watch.catch_up();
-                    let hopeful = aimed.deed.attempt < MOST_STAGES || watch.is_fetching();
-                    if !hopeful || Instant::now() > deadline {
-                        return Ok(Err(reason));
-                    }
+            let performed = self.call(frames.tab, &aimed.frame, aimed.document, query).await;
+            watch.adopt_for_now();
+            match performed {
+                Ok(Performed::Done(notices)) => {
+                    evidence.note(notices);
+                    return Ok(None);
                 }
-                Err(error) if error.to_string().contains("replaced") && aimed.deed.attempt == 0 => {
-                    return Ok(Err(
-                        "the ref is stale, since the page has been replaced; take a new snapshot"
-                            .into(),
-                    ));
+                Ok(Performed::Refused(reason)) => return Ok(Some(reason)),
+                Ok(Performed::Again(reason)) if aimed.deed.last => return Ok(Some(reason)),
+                Ok(Performed::Again(_)) => {
+                    watch.catch_up();
+                    let deed = &mut aimed.deed;
+                    let hopeful = deed.attempt < MOST_STAGES || watch.is_fetching();
+                    deed.last = !hopeful || Instant::now() > deadline;
+                    if deed.attempt > 0 {
+                        sleep(STAGE_PAUSE).await;
+                    }
+                    deed.attempt += 1;
+                }
+                Ok(Performed::Scrolled) => {
+                    aimed.deed.scrolled = true;
+                    watch.until(TO_REACT, |_| false).await;
+                    watch.until(FRAME_PATIENCE, |watch| !watch.is_fetching()).await;
+                    *watch = self.host.browser.watch(frames.tab);
+                }
+                Err(error) if error.to_string().contains("replaced") => {
+                    let stale =
+                        "the ref is stale, since the page has been replaced; take a new snapshot";
+                    return Ok(Some(stale.into()));
                 }
                 Err(error) => {
-                    watch.until(Duration::from_millis(500), |watch| watch.top > Loading::No).await;
-                    if watch.top > Loading::No || watch.closed {
-                        return Ok(Ok(Vec::new()));
+                    let gone = |watch: &Watch| watch.top > Loading::No || watch.frame_loaded;
+                    watch.until(TO_LEAVE, gone).await;
+                    if gone(watch) || watch.closed {
+                        return Ok(None);
                     }
                     return Err(error.context("the action may or may not have happened"));
                 }
             }
-            aimed.deed.attempt += 1;
-            sleep(STAGE_PAUSE).await;
         }
     }
 
-    async fn let_rest(&self, frames: &Frames, watch: &mut Watch) {
+    async fn let_rest(&self, frames: &Frames, watch: &mut Watch, evidence: &mut Evidence) {
         let start = Instant::now();
         let mut restless_until = start + MOST_RESTLESS;
         loop {
             watch.catch_up();
             if watch.top == Loading::Begun {
                 watch.until(MOST_FETCHING, |watch| watch.top != Loading::Begun).await;
+                watch.await_download().await;
             }
             if watch.top > Loading::No || watch.closed || watch.opened.is_some() {
                 return;
             }
-            let requested = watch.requests > 0;
-            let asked = frames
-                .readable
-                .iter()
-                .map(|frame| self.call::<u32>(frames.tab, frame, None, Query::Rest { requested }));
-            let wait = join_all(asked).await.into_iter().flatten().max().unwrap_or(0);
+            let answered = watch.take_answer();
+            let asked = frames.readable.iter().map(|frame| {
+                timeout(
+                    FRAME_PATIENCE,
+                    self.call::<Rest>(frames.tab, frame, None, Query::Rest { answered }),
+                )
+            });
+            let (mut wait, mut fetching) = (0, false);
+            for rest in join_all(asked).await.into_iter().flatten().flatten() {
+                (wait, fetching) = (wait.max(rest.ms), fetching || rest.fetching);
+                evidence.note(rest.notices);
+                if rest.active {
+                    watch.adopt_for_now();
+                }
+            }
             watch.catch_up();
             let now = Instant::now();
-            let fetching = watch.is_fetching() || watch.top == Loading::Begun;
+            evidence.unanswered = fetching || watch.pending() > 0;
+            fetching |= watch.is_fetching() || watch.top == Loading::Begun;
             if fetching {
                 restless_until = now + MOST_RESTLESS;
             }
-            if (wait == 0 && !fetching) || now > restless_until.min(start + MOST_FETCHING) {
+            let at_rest = (wait == 0 || !watch.downloads.is_empty()) && !fetching;
+            if at_rest
+                || now > restless_until.min(start + MOST_FETCHING)
+                || self.stop.is_cancelled()
+            {
                 return;
             }
-            watch
-                .hear(
-                    now + Duration::from_millis(if wait == 0 { 30 } else { wait.min(125).into() }),
-                )
-                .await;
+            watch.hear(now + Duration::from_millis(wait.clamp(10, 100).into())).await;
         }
     }
 
     /// The page as the action left it. Frames may have come, gone or moved on meanwhile.
-    async fn verify(&self, before: &Frames, evidence: &mut Evidence) -> Result<Page> {
-        let frames = self.frames(before.tab, Right::Read).await?;
-        let asked = frames
-            .readable
-            .iter()
-            .map(|frame| self.call::<Verified>(frames.tab, frame, None, Query::Verify));
+    async fn verify(&self, tab: TabId, watch: &Watch, evidence: &mut Evidence) -> Result<Page> {
+        let frames = self.frames(tab, Right::Read).await?;
+        let asked = frames.readable.iter().map(|frame| {
+            let patience = if frame.frame.id == 0 { MOST_FETCHING } else { FRAME_PATIENCE };
+            timeout(patience, self.call::<Verified>(tab, frame, None, Query::Verify))
+        });
         let mut seen = Vec::new();
         for (frame, verified) in frames.readable.iter().zip(join_all(asked).await) {
-            let mut verified = match verified {
+            let mut verified = match verified.map_err(anyhow::Error::from).flatten() {
                 Err(error) if frame.frame.id == 0 => return Err(error),
                 Err(_) => continue,
                 Ok(verified) => verified,
             };
-            if !verified.compared {
-                verified
-                    .seen
-                    .page
-                    .nodes
-                    .iter_mut()
-                    .for_each(|node| node.change = Some(Change::Added));
+            // An advertisement that loads anew is no effect.
+            if !verified.compared && watch.frame_loaded {
+                let nodes = &mut verified.seen.page.nodes;
+                nodes.iter_mut().for_each(|node| node.change = Some(Change::Added));
+                verified.effect = !nodes.is_empty();
             }
             evidence.take_in(&mut verified);
             seen.push((frame.frame.id, verified.seen));
         }
         Ok(self.merged(&frames, seen))
     }
-}
-
-fn load(path: &Path) -> Result<File> {
-    let cannot = || format!("cannot read {}", path.display());
-    let about = path.metadata().with_context(cannot)?;
-    if !about.is_file() || about.len() > MOST_UPLOAD_BYTES {
-        fail!(
-            Failed,
-            "{} is not a file of at most {} MiB",
-            path.display(),
-            MOST_UPLOAD_BYTES >> 20
-        );
-    }
-    Ok(File {
-        name: path.file_name().unwrap_or_default().to_string_lossy().into_owned(),
-        media_type: mime_guess::from_path(path).first_raw().unwrap_or_default().to_owned(),
-        base64: BASE64_STANDARD.encode(std::fs::read(path).with_context(cannot)?),
-    })
 }

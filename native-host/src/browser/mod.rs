@@ -1,6 +1,7 @@
 //! Drives the browser for a session: tabs, frames, refs, and actions with their verdicts.
 
 mod act;
+mod aim;
 mod frames;
 mod look;
 mod merge;
@@ -37,6 +38,8 @@ pub struct Browser {
 struct TabLog {
     /// Lopper opened the tab, so may load other pages in it.
     own: bool,
+    /// The working tab from which this one was opened.
+    opener: Option<TabId>,
     /// Held for the length of an action, so that two clients' actions do not mingle.
     turn: Arc<tokio::sync::Mutex<()>>,
     listeners: Vec<mpsc::UnboundedSender<Event>>,

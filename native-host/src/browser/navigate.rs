@@ -24,6 +24,7 @@ const TO_FETCH: Duration = Duration::from_secs(4);
 const TO_RENDER: Duration = Duration::from_millis(1000);
 const QUIET: Duration = Duration::from_millis(50);
 const MOST_WAIT_SECONDS: u32 = 600;
+const STAYS: &str = "the page stays; it may be asking whether to leave, so answer in the tab or repeat with --accept";
 
 /// What to do on arriving at a site that is not allowed.
 #[derive(Clone, Copy, PartialEq)]
@@ -80,17 +81,44 @@ impl Session {
         }
         let mut watch = self.host.browser.watch(tab);
         self.tab_state(tab).await?;
+        self.agree_to_leave(tab).await;
         let closing = self.host.link.order::<()>(Order::Close { tab });
         let _ = tokio::time::timeout(TO_BEGIN, closing).await;
         watch.until(TO_BEGIN / 3, |_| false).await;
-        Ok(Acted::without_page(match watch.closed {
-            true => Outcome {
-                verdict: Verdict::Ok,
-                changes: format!("closed tab {tab}"),
-                ..Outcome::default()
-            },
-            false => Outcome::failed("the tab stays open; the page may be asking whether to leave"),
-        }))
+        Ok(match watch.closed {
+            true => self.after_closing(tab, &watch, Vec::new()).await,
+            false => Acted::without_page(Outcome::failed(STAYS)),
+        })
+    }
+
+    /// When the working tab closes, the one that opened it takes over.
+    async fn after_closing(&self, tab: TabId, watch: &Watch, mut notes: Vec<String>) -> Acted {
+        notes.push(format!("closed tab {tab}"));
+        let mut outcome = Outcome { verdict: Verdict::Ok, ..Outcome::default() };
+        if let Some(opener) = watch.opener
+            && self.tab().await.is_ok_and(|working| working == tab)
+            && self.tab_state(opener).await.is_ok()
+        {
+            self.work_in(opener, false);
+            outcome.tab = Some(opener);
+            notes.push(format!("back in tab {opener}"));
+            if self.is_readable().await
+                && let Ok(page) = self.look(Look::default()).await
+            {
+                return self.on_new_page(opener, page, notes);
+            }
+        }
+        Acted::without_page(Outcome { changes: notes.join("\n"), ..outcome })
+    }
+
+    /// With `--accept`, a page that Lopper may act on is not heard when it asks not to be left.
+    async fn agree_to_leave(&self, tab: TabId) {
+        if self.caller.accept.is_some()
+            && let Ok((_, Some(site))) = self.tab_state(tab).await
+            && self.allowed().is_ok_and(|allowed| allowed(&site, Right::Act))
+        {
+            let _ = tokio::time::timeout(TO_BEGIN, self.stand_in(tab, 0, "leave")).await;
+        }
     }
 
     pub(super) async fn wait_for(
@@ -99,6 +127,9 @@ impl Session {
         gone: bool,
         seconds: Option<u32>,
     ) -> Result<Acted> {
+        if text.trim().is_empty() {
+            fail!(Usage, "say which text to wait for");
+        }
         let seconds = seconds.unwrap_or(10).min(MOST_WAIT_SECONDS);
         let deadline = Instant::now() + Duration::from_secs(seconds.into());
         let squeeze = |text: &str| text.to_lowercase().split_whitespace().collect::<String>();
@@ -130,6 +161,9 @@ impl Session {
                 };
                 return Ok(Acted { outcome, page: Some(page) });
             }
+            if self.stop.is_cancelled() {
+                fail!(Failed, "stopped by the user");
+            }
             tokio::time::sleep(Duration::from_millis(100)).await;
         }
     }
@@ -142,11 +176,12 @@ impl Session {
     ) -> Result<Acted> {
         let _turn = self.host.browser.log(tab, |log| log.turn.clone()).lock_owned().await;
         let mut watch = self.host.browser.watch(tab);
+        self.agree_to_leave(tab).await;
         let through_history = matches!(order, Order::Back { .. } | Order::Forward { .. });
         match self.host.link.order::<()>(order).await {
             Ok(()) => {
                 watch
-                    .until(TO_BEGIN, |watch| {
+                    .until(if through_history { TO_BEGIN / 2 } else { TO_BEGIN }, |watch| {
                         watch.top > Loading::No || watch.moved || watch.error.is_some()
                     })
                     .await
@@ -155,9 +190,7 @@ impl Session {
             Err(error) => return Err(error),
         }
         if watch.top == Loading::No && !watch.moved && watch.error.is_none() {
-            let mut outcome = Outcome::failed(
-                "the page stays; it may be asking whether to leave, so look at the tab",
-            );
+            let mut outcome = Outcome::failed(STAYS);
             if through_history {
                 (outcome.verdict, outcome.reason) =
                     (Verdict::NoEffect, Some("there is no page to go to".into()));
@@ -180,7 +213,12 @@ impl Session {
                 .until(TO_ARRIVE, |watch| !matches!(watch.top, Loading::Begun | Loading::Committed))
                 .await;
             if let Some(outcome) = mishap(watch).await {
-                return Ok(Acted::without_page(Outcome { tab: Some(tab), ..outcome }));
+                notes.extend(Some(outcome.changes).filter(|changes| !changes.is_empty()));
+                let changes = notes.join("\n");
+                return Ok(Acted::without_page(Outcome { tab: Some(tab), changes, ..outcome }));
+            }
+            if watch.closed {
+                return Ok(self.after_closing(tab, watch, notes).await);
             }
             let (state, site) = self.tab_state(tab).await?;
             if stranger == Stranger::LeaveUnread
@@ -233,16 +271,9 @@ impl Session {
 
 /// The outcome of a navigation that brought no page.
 async fn mishap(watch: &mut Watch) -> Option<Outcome> {
-    // A download, like a page that moves on by itself, shows first as an aborted navigation.
-    let aborted = watch.error.as_ref().is_some_and(|error| {
-        error.contains("ABORTED") || error.contains("2152398850") || error.contains("2153578")
-    });
+    let aborted = watch.is_aborted();
     if aborted && watch.top == Loading::No {
-        watch
-            .until(Duration::from_millis(700), |watch| {
-                !watch.downloads.is_empty() || watch.top > Loading::No
-            })
-            .await;
+        watch.await_download().await;
         watch
             .until(TO_ARRIVE, |watch| {
                 if watch.downloads.is_empty() {
@@ -255,9 +286,7 @@ async fn mishap(watch: &mut Watch) -> Option<Outcome> {
     }
     let downloads = verdict::downloads(watch, None);
     Some(match &watch.error {
-        _ if watch.closed => {
-            Outcome { verdict: Verdict::Ok, changes: "the tab closed".into(), ..Outcome::default() }
-        }
+        _ if watch.closed => return None,
         _ if watch.top == Loading::Begun => Outcome::failed(format!(
             "the site did not answer in {} s; try `lopper reload`",
             TO_ARRIVE.as_secs()

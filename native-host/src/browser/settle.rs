@@ -10,6 +10,10 @@ use tokio::time::{Instant, timeout_at};
 
 /// How long a page has to render an answer that has arrived, or to send the next request.
 const AFTER_REQUEST: Duration = Duration::from_millis(60);
+/// A request that starts this soon after the action last stirred is taken to be the action's.
+const ADOPTION: Duration = Duration::from_millis(200);
+/// A download shows first as a navigation that is given up.
+const TO_DOWNLOAD: Duration = Duration::from_millis(700);
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, PartialOrd)]
 pub enum Loading {
@@ -29,6 +33,13 @@ pub struct Watch {
     last_answer: Option<Instant>,
     /// Inner frames that are loading.
     inner: u32,
+    /// None takes every request and frame for the action's, as when a page loads.
+    adopting_until: Option<Instant>,
+    untold_answer: bool,
+    began: Instant,
+    /// The action has had an inner frame load another document.
+    pub frame_loaded: bool,
+    pub opener: Option<TabId>,
     pub requests: u32,
     /// The status of a request that the server refused.
     pub refused: Option<u16>,
@@ -58,6 +69,11 @@ impl Browser {
             pending: HashSet::new(),
             last_answer: None,
             inner: 0,
+            adopting_until: None,
+            untold_answer: false,
+            began: Instant::now(),
+            frame_loaded: false,
+            opener: self.log(tab, |log| log.opener),
             requests: 0,
             refused: None,
             top: Loading::No,
@@ -96,6 +112,29 @@ impl Watch {
         }
     }
 
+    /// The action is at work, so what starts in the next moment is its doing, and nothing later is.
+    pub fn adopt_for_now(&mut self) {
+        self.adopting_until = Some(Instant::now() + ADOPTION);
+    }
+
+    /// Whether a request has ended since this was last asked.
+    pub fn take_answer(&mut self) -> bool {
+        std::mem::take(&mut self.untold_answer)
+    }
+
+    /// Whether the navigation was given up, as for a download, or for another navigation.
+    pub fn is_aborted(&self) -> bool {
+        let codes = ["ABORTED", "2152398850", "2153578"];
+        self.error.as_ref().is_some_and(|error| codes.iter().any(|code| error.contains(code)))
+    }
+
+    pub async fn await_download(&mut self) {
+        if self.is_aborted() {
+            let ended = |watch: &Self| !watch.downloads.is_empty() || watch.top > Loading::No;
+            self.until(TO_DOWNLOAD, ended).await;
+        }
+    }
+
     pub fn pending(&self) -> usize {
         self.pending.len()
     }
@@ -107,17 +146,19 @@ impl Watch {
     }
 
     fn note(&mut self, event: Event) {
+        let adopting = self.adopting_until.is_none_or(|until| Instant::now() < until);
         match event {
-            Event::RequestStarted { id, url } if !self.chatter.contains(&url) => {
+            Event::RequestStarted { id, url } if adopting && !self.chatter.contains(&url) => {
                 self.requests += u32::from(self.pending.insert(id));
             }
             Event::RequestEnded { id, status, .. } if self.pending.remove(&id) => {
-                self.last_answer = Some(Instant::now());
+                (self.last_answer, self.untold_answer) = (Some(Instant::now()), true);
+                self.adopting_until = self.adopting_until.map(|_| Instant::now() + ADOPTION);
                 self.refused = self.refused.or((status >= 400).then_some(status));
             }
             Event::Navigating { top: true } => (self.top, self.error) = (Loading::Begun, None),
             Event::Committed { top: true } => {
-                (self.top, self.inner) = (Loading::Committed, 0);
+                (self.top, self.inner, self.adopting_until) = (Loading::Committed, 0, None);
                 self.pending.clear();
             }
             Event::Parsed { top: true } if self.top == Loading::Committed => {
@@ -131,7 +172,9 @@ impl Watch {
                     if self.top >= Loading::Committed { Loading::Loaded } else { Loading::No };
                 self.error = Some(error);
             }
-            Event::Navigating { top: false } => self.inner += 1,
+            Event::Navigating { top: false } if adopting => {
+                (self.inner, self.frame_loaded) = (self.inner + 1, true)
+            }
             Event::Loaded { top: false }
             | Event::NavigationFailed { top: false, .. }
             | Event::Moved { top: false } => {
@@ -142,7 +185,10 @@ impl Watch {
                 self.top = if self.top == Loading::Begun { Loading::No } else { self.top };
             }
             Event::Opened { child } => self.opened = Some(child),
-            Event::Download { id, path, state, referrer } => {
+            // An older download is none of the action's.
+            Event::Download { id, path, state, referrer, age_ms }
+                if Duration::from_millis(age_ms.into()) <= self.began.elapsed() + ADOPTION =>
+            {
                 drop(self.downloads.insert(id, (path, state, referrer)))
             }
             Event::Closed => self.closed = true,

@@ -78,11 +78,13 @@ impl Session {
 
     /// A blank tab of Lopper's own, as the working tab. It takes no focus from the user.
     pub(super) async fn new_tab(&self, opener: Option<TabId>, window: bool) -> Result<TabId> {
+        let working = locked(&self.host.browser.working).get(&self.caller.name).copied();
         let tab = self
             .host
             .link
             .order(Order::Create { opener, active: self.host.hello.launched, window })
             .await?;
+        self.host.browser.log(tab, |log| log.opener = working);
         self.work_in(tab, true);
         Ok(tab)
     }

@@ -16,19 +16,84 @@ pub struct Evidence {
     /// Why the action was not performed, or not to its end.
     pub refusal: Option<String>,
     pub notices: Vec<Notice>,
+    /// A request of the action's was still open when the wait ended.
+    pub unanswered: bool,
+    /// Some of the page's nodes differ because of the action.
+    effect: bool,
     postconditions: Vec<Postcondition>,
     removed: Vec<Node>,
     focus: Option<Key>,
 }
 
 impl Evidence {
+    pub fn note(&mut self, notices: Vec<Notice>) {
+        for notice in notices {
+            if !self.notices.contains(&notice) {
+                self.notices.push(notice);
+            }
+        }
+    }
+
+    /// `elsewhere` says that there is an effect outside the page: a download, or a new address.
+    fn verdict(&self, elsewhere: bool, requested: bool) -> (Verdict, Option<String>) {
+        let broken = self.postconditions.iter().find_map(|postcondition| match postcondition {
+            Postcondition::Broken(why) => Some(why.clone()),
+            _ => None,
+        });
+        if let Some(why) = self.refusal.clone().or(broken) {
+            return (Verdict::Failed, Some(why));
+        }
+        let has = |wanted: fn(&Notice) -> bool| self.notices.iter().any(wanted);
+        let no_effect = |why: &str| (Verdict::NoEffect, Some(why.to_owned()));
+        let undone = self.notices.iter().find_map(|notice| match notice {
+            Notice::Undone { text } => Some(text),
+            _ => None,
+        });
+        let shown = self.effect || elsewhere;
+        match (self.postconditions.first(), undone) {
+            _ if self.postconditions.contains(&Postcondition::Holds) => (Verdict::Ok, None),
+            (Some(Postcondition::Needless(why)), _) => no_effect(why),
+            _ if has(|notice| matches!(notice, Notice::Invalid { .. })) => {
+                (Verdict::Failed, Some("the form was not sent, since a field is not valid".into()))
+            }
+            _ if has(|notice| *notice == Notice::FileChooser) => {
+                no_effect("the page asks for a file; give it one with upload on this ref")
+            }
+            _ if shown => (Verdict::Ok, None),
+            _ if has(|notice| matches!(notice, Notice::Dialog { kind, .. } if kind == "print")) => {
+                no_effect("the page wants to print, which is left to the user")
+            }
+            _ if has(
+                |notice| matches!(notice, Notice::Dialog { kind, accepted: false, .. } if kind != "alert"),
+            ) =>
+            {
+                no_effect("the page asked, and was told no; to agree, repeat with --accept")
+            }
+            _ if has(is_effect) => (Verdict::Ok, None),
+            _ if has(|notice| *notice == Notice::Unexplained) => no_effect(
+                "the page changed, but seemingly by itself; look before repeating the action",
+            ),
+            (_, Some(Some(text))) => no_effect(&format!(
+                "the page showed {:?} for a moment, and is as it was",
+                notation::escape(text)
+            )),
+            _ if self.unanswered => {
+                no_effect("the page sent a request, which has had no answer yet")
+            }
+            _ if requested => no_effect("the page sent a request, but shows no change"),
+            (_, Some(None)) => no_effect("the page stirred, and is as it was"),
+            _ => no_effect("nothing changed on the page"),
+        }
+    }
+
     pub fn take_in(&mut self, verified: &mut Verified) {
         for notice in &verified.notices {
             if let &Notice::Focused { element } = notice {
                 self.focus = Some(Key { document: verified.seen.document, element });
             }
         }
-        self.notices.append(&mut verified.notices);
+        self.note(std::mem::take(&mut verified.notices));
+        self.effect |= verified.effect;
         self.postconditions.extend(verified.postcondition.take());
         self.removed.append(&mut verified.removed);
     }
@@ -42,43 +107,28 @@ pub fn judge(
     watch: &Watch,
 ) -> Outcome {
     let mut lines = notes(session, evidence, Some(page));
-    lines.extend(downloads(watch, Some(&frames.top().site)));
-    if watch.moved && page.url != redact::url(&frames.top().frame.url) {
-        lines.push(format!("address {}", page.url));
+    let mut elsewhere = downloads(watch, Some(&frames.top().site));
+    // A link to `#` is the commonest of dead links.
+    let bare = |url: &str| url.trim_end_matches('#').to_owned();
+    if watch.moved && bare(&page.url) != bare(&redact::url(&frames.top().frame.url)) {
+        let cleared = page.url.ends_with('#') && !evidence.effect;
+        elsewhere.extend((!cleared).then(|| format!("address {}", page.url)));
     }
+    let (verdict, reason) = evidence.verdict(!elsewhere.is_empty(), watch.requests > 0);
+    lines.append(&mut elsewhere);
     lines.extend(
         Some(changes::diff(session, page, &evidence.removed)).filter(|diff| !diff.is_empty()),
     );
-
-    let broken = evidence.postconditions.iter().find_map(|postcondition| match postcondition {
-        Postcondition::Broken(why) => Some(why.clone()),
-        _ => None,
-    });
-    let invalid = evidence.notices.iter().any(|notice| matches!(notice, Notice::Invalid { .. }));
-    let declined = evidence
-        .notices
-        .iter()
-        .any(|notice| matches!(notice, Notice::Dialog { accepted: false, .. }));
-    let (verdict, reason) =
-        match (evidence.refusal.clone().or(broken), evidence.postconditions.first()) {
-            (Some(why), _) => (Verdict::Failed, Some(why)),
-            _ if evidence.postconditions.contains(&Postcondition::Holds) => (Verdict::Ok, None),
-            (_, Some(Postcondition::Needless(why))) => (Verdict::NoEffect, Some(why.clone())),
-            _ if invalid => {
-                (Verdict::Failed, Some("the form was not sent, since a field is not valid".into()))
-            }
-            _ if declined && lines.len() == 1 => (
-                Verdict::NoEffect,
-                Some("the page asked, and was told no; to agree, repeat with --accept".into()),
-            ),
-            _ if !lines.is_empty() => (Verdict::Ok, None),
-            _ => (Verdict::NoEffect, Some(why_nothing(evidence, watch))),
-        };
+    let reason = match verdict {
+        Verdict::NoEffect if watch.is_aborted() => Some(
+            "no page came; if this is a download, the browser may be asking whether to allow it"
+                .into(),
+        ),
+        _ => reason,
+    };
     // These are worth knowing, and are no effect.
     lines.extend(watch.refused.map(|status| format!("a request was answered {status}")));
-    lines.extend(
-        (watch.pending() > 0).then(|| "the page is still waiting for a request".to_owned()),
-    );
+    lines.extend(evidence.unanswered.then(|| "the page is still waiting for a request".to_owned()));
     Outcome {
         verdict,
         reason,
@@ -92,6 +142,7 @@ pub fn judge(
 pub fn notes(session: &Session, evidence: &Evidence, page: Option<&Page>) -> Vec<String> {
     let note = |notice: &Notice| {
         Some(match notice {
+            Notice::Dialog { kind, .. } if kind == "print" => return None,
             Notice::Dialog { kind, text, accepted } => {
                 let answer = if kind == "alert" {
                     "closed"
@@ -120,7 +171,7 @@ pub fn notes(session: &Session, evidence: &Evidence, page: Option<&Page>) -> Vec
             Notice::Scrolled => page.map(|_| "scrolled")?.to_owned(),
             Notice::Reordered => page.map(|_| "reordered")?.to_owned(),
             Notice::Restyled => page.map(|_| "only the appearance changed")?.to_owned(),
-            Notice::Open { .. } | Notice::Undone => return None,
+            _ => return None,
         })
     };
     let mut lines: Vec<String> = evidence.notices.iter().filter_map(note).collect();
@@ -146,12 +197,7 @@ pub fn downloads(watch: &Watch, site: Option<&Site>) -> Vec<String> {
         .collect()
 }
 
-fn why_nothing(evidence: &Evidence, watch: &Watch) -> String {
-    match () {
-        () if evidence.notices.contains(&Notice::Undone) => {
-            "the page stirred, and is as it was".into()
-        }
-        () if watch.requests > 0 => "the page sent a request, but shows no change".into(),
-        () => "nothing changed on the page".into(),
-    }
+fn is_effect(notice: &Notice) -> bool {
+    use Notice::*;
+    matches!(notice, Dialog { .. } | Focused { .. } | Scrolled | Reordered | Restyled)
 }

@@ -1,31 +1,13 @@
-//! Checkboxes, and lists of options, native or custom.
+//! Checkboxes, and native lists of options.
 
-use super::keyboard::{self, Key};
-use super::{Attempt, Halt, events, pointer, reach, refuse, typing};
+use super::{Attempt, custom_list, events, focus, pointer, reach, refuse};
 use crate::dom::{Flat, Loose};
+use crate::see::control;
 use crate::see::role::Tag;
-use crate::see::{self, control};
 use crate::verify::{self, Expectation};
-use lopper_protocol::content::Look;
-use lopper_protocol::page::{Role, State};
-use std::cell::Cell;
+use lopper_protocol::content::Deed;
+use lopper_protocol::page::Role;
 use web_sys::Element;
-
-/// The attempt at which a list that shows no match is asked in another way.
-const SECOND_WAY: u32 = 8;
-
-/// How far a choice in a custom list has come, between attempts.
-#[derive(Clone, Copy, Default)]
-struct Choice {
-    chosen: usize,
-    /// The attempt at which the list was last opened or clicked.
-    since: u32,
-    opened: bool,
-}
-
-thread_local! {
-    static CHOICE: Cell<Choice> = Cell::default();
-}
 
 pub fn check(element: &Element, checked: bool) -> Attempt {
     let role = Tag::of(element).control_role();
@@ -48,19 +30,25 @@ pub fn check(element: &Element, checked: bool) -> Attempt {
     Ok(())
 }
 
-pub fn select(list: &Element, wanted: &[String], attempt: u32) -> Attempt {
+pub fn select(list: &Element, wanted: &[String], deed: &Deed) -> Attempt {
     if list.is("select") {
         select_native(list, wanted)
     } else {
-        select_custom(list, wanted, attempt)
+        custom_list::select(list, wanted, deed)
     }
 }
 
 /// What an arrow key does to a list, a number, a slider or a group of radio buttons.
 pub fn step(element: &Element, forward: bool, vertical: bool) -> bool {
     if element.is("select") {
-        let to = element.number("selectedIndex") + if forward { 1.0 } else { -1.0 };
-        element.put("selectedIndex", to.clamp(0.0, (element.number("length") - 1.0).max(0.0)));
+        let (mut options, now) = (usable_options(element), element.number("selectedIndex"));
+        options.retain(|option| {
+            if forward { option.number("index") > now } else { option.number("index") < now }
+        });
+        let Some(next) = (if forward { options.first() } else { options.last() }) else {
+            return true;
+        };
+        element.put("selectedIndex", next.number("index"));
     } else if element.is("input[type=range]") || (vertical && element.is("input[type=number]")) {
         element.invoke(if forward == vertical { "stepDown" } else { "stepUp" }, &[]);
     } else if element.is("input[type=radio]") {
@@ -75,7 +63,7 @@ pub fn step(element: &Element, forward: bool, vertical: bool) -> bool {
         let at = group.iter().position(|radio| radio == element).unwrap_or(0);
         let next =
             group.get((at + if forward { 1 } else { group.len().max(1) - 1 }) % group.len().max(1));
-        keyboard::focus(next);
+        focus::move_to(next);
         next.inspect(|next| drop(next.invoke("click", &[])));
         return true;
     } else {
@@ -83,6 +71,27 @@ pub fn step(element: &Element, forward: bool, vertical: bool) -> bool {
     }
     events::picked(element);
     true
+}
+
+/// What Home or End does to a list or a slider.
+pub fn jump(element: &Element, to_end: bool) -> bool {
+    if element.is("select") {
+        let options = usable_options(element);
+        let Some(option) = (if to_end { options.last() } else { options.first() }) else {
+            return true;
+        };
+        element.put("selectedIndex", option.number("index"));
+    } else if element.is("input[type=range]") {
+        element.put("value", if to_end { "1e15" } else { "-1e15" });
+    } else {
+        return false;
+    }
+    events::picked(element);
+    true
+}
+
+fn usable_options(list: &Element) -> Vec<Element> {
+    list.find_all("option:not(:disabled,[hidden])")
 }
 
 fn select_native(list: &Element, wanted: &[String]) -> Attempt {
@@ -103,7 +112,7 @@ fn select_native(list: &Element, wanted: &[String]) -> Attempt {
             None => return refuse(missing(label, &labels)),
         }
     }
-    keyboard::focus(Some(list));
+    focus::move_to(Some(list));
     if options.iter().any(|option| option.flag("selected") != chosen.contains(option)) {
         list.put("selectedIndex", -1);
         chosen.iter().for_each(|option| option.put("selected", true));
@@ -113,85 +122,8 @@ fn select_native(list: &Element, wanted: &[String]) -> Attempt {
     Ok(())
 }
 
-/// Opens the list, waits for its options, and clicks each that is wanted, over several attempts.
-fn select_custom(list: &Element, wanted: &[String], attempt: u32) -> Attempt {
-    let mut choice = if attempt == 0 { Choice::default() } else { CHOICE.get() };
-    let Some(label) = wanted.get(choice.chosen) else { return refuse("name an option") };
-    reach::enabled(list)?;
-    let (options, labels, selected) = offered(list, choice.opened);
-    if let Some(at) = matching(&labels, label) {
-        if !selected[at]
-            || wanted.len() == 1
-                && options[at].lineage().all(|at| at.attribute("aria-multiselectable") != "true")
-        {
-            reach::bring_into_view(&options[at]);
-            // A list that is still sliding into place is covered for a moment.
-            pointer::click(&options[at])
-                .map_err(|(Halt::Refused(reason) | Halt::Waiting(reason))| Halt::Waiting(reason))?;
-        }
-        verify::expect(Expectation::Chosen {
-            list: list.clone(),
-            option: options[at].clone(),
-            label: labels[at].clone(),
-        });
-        choice = Choice { chosen: choice.chosen + 1, since: attempt, opened: false };
-        if choice.chosen == wanted.len() {
-            return Ok(());
-        }
-    } else if !choice.opened && (attempt == 0 || attempt > choice.since + 2) {
-        if list.attribute("aria-expanded") != "true" {
-            pointer::click(list)?;
-        }
-        choice = Choice { since: attempt, opened: true, ..choice };
-    } else if choice.opened && attempt == choice.since + SECOND_WAY {
-        match typing::field(list) {
-            Ok(field) => typing::fill(&field, label)?,
-            Err(_) if labels.is_empty() => Key::parse("ArrowDown").unwrap_or_default().strike(),
-            Err(_) => return refuse(missing(label, &labels)),
-        }
-    }
-    CHOICE.set(choice);
-    Err(Halt::Waiting(missing(label, &labels)))
-}
-
-/// The options that the list shows, their labels, and which are selected. A list that names
-/// nothing by ARIA owns whatever has come up since it was opened.
-fn offered(list: &Element, opened: bool) -> (Vec<Element>, Vec<String>, Vec<bool>) {
-    let mut owners = [list.referents("aria-controls"), list.referents("aria-owns")].concat();
-    let named = !owners.is_empty();
-    owners.extend(list.lineage().take(if list.is("[role=option]") { 3 } else { 1 }));
-    let sight = see::look(Look::default());
-    let (mut options, mut labels, mut selected) = (Vec::new(), Vec::new(), Vec::new());
-    let open = opened || list.attribute("aria-expanded") == "true";
-    for (at, node) in sight
-        .page
-        .controls()
-        .filter(|(at, node)| !node.role.is_field() && sight.element(*at) != list)
-    {
-        let element = sight.element(at);
-        let is_option = matches!(
-            node.role,
-            Role::Option
-                | Role::Menuitem
-                | Role::Menuitemradio
-                | Role::Menuitemcheckbox
-                | Role::Treeitem
-        );
-        let owned = || owners.iter().any(|owner| owner.holds(element));
-        let came_up = !named
-            && open
-            && (!verify::was_there(node.element) || (node.role == Role::Option && !opened));
-        if came_up || ((is_option || named) && owned()) {
-            options.push(element.clone());
-            labels.push(node.name.clone());
-            selected.push(node.has(State::Selected) || node.has(State::Checked));
-        }
-    }
-    (options, labels, selected)
-}
-
 /// The label that equals the wanted one, or else the only one that has its words.
-fn matching(labels: &[String], wanted: &str) -> Option<usize> {
+pub fn matching(labels: &[String], wanted: &str) -> Option<usize> {
     let words = |text: &str| {
         format!(
             " {} ",
@@ -214,7 +146,7 @@ fn matching(labels: &[String], wanted: &str) -> Option<usize> {
         .or_else(|| only(&|label| label.contains(&plain)))
 }
 
-fn missing(label: &str, labels: &[String]) -> String {
+pub fn missing(label: &str, labels: &[String]) -> String {
     match labels {
         [] => format!("no list with the option {label:?} came up"),
         _ => {

@@ -1,7 +1,9 @@
 //! Makes and sends events.
 
-use crate::dom::{self, Loose};
-use wasm_bindgen::{JsCast, JsValue};
+use crate::dom::{self, Flat, Loose};
+use std::cell::Cell;
+use std::rc::Rc;
+use wasm_bindgen::prelude::*;
 use web_sys::{Element, Event};
 
 pub type Init<'a> = &'a [(&'a str, JsValue)];
@@ -33,4 +35,35 @@ pub fn changed(field: &Element) {
 pub fn picked(field: &Element) {
     send(field, "Event", "input", &[("cancelable", false.into())]);
     changed(field);
+}
+
+/// Does the deed, and returns the last element matching the selector that got such an event.
+pub fn overhear(kind: &str, selector: &'static str, deed: impl FnOnce()) -> Option<Element> {
+    listen_during(&dom::window(), kind, selector, deed)
+}
+
+fn listen_during(
+    at: &JsValue,
+    kind: &str,
+    selector: &'static str,
+    deed: impl FnOnce(),
+) -> Option<Element> {
+    let heard = Rc::new(Cell::new(None));
+    let note = heard.clone();
+    let listener = Closure::<dyn Fn(Event)>::new(move |event: Event| {
+        let target = event.composed_path().get(0).unchecked_into::<Element>();
+        if target.is(selector) {
+            note.set(Some(target));
+        }
+    });
+    let arguments = [kind.into(), listener.as_ref().clone(), true.into()];
+    at.invoke("addEventListener", &arguments);
+    deed();
+    at.invoke("removeEventListener", &arguments);
+    heard.take()
+}
+
+/// Does the deed, and says whether the element got such an event meanwhile.
+pub fn hears(element: &Element, kind: &str, deed: impl FnOnce()) -> bool {
+    listen_during(element, kind, "*", deed).is_some()
 }

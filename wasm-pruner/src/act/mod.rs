@@ -1,13 +1,18 @@
 //! Performs an action with the events that a person's input would send.
 
 mod choose;
+mod custom_list;
+mod drag;
 mod events;
+pub mod focus;
+pub mod frames;
+mod key;
 mod keyboard;
 mod pointer;
 mod reach;
 pub mod scroll;
-mod transfer;
 mod typing;
+mod upload;
 
 use crate::dom::{self, Flat};
 use crate::see::role::Tag;
@@ -15,6 +20,7 @@ use crate::see::{identity, secrets};
 use crate::verify::{self, Expectation};
 use lopper_protocol::action::{Action, Ref};
 use lopper_protocol::content::{Deed, Performed};
+use std::cell::RefCell;
 use web_sys::Element;
 
 /// Why an action stops short.
@@ -25,6 +31,11 @@ pub enum Halt {
     Waiting(String),
 }
 
+thread_local! {
+    /// The element of the deed under way, which may change or leave the page as the deed goes on.
+    static SUBJECT: RefCell<Option<Element>> = const { RefCell::new(None) };
+}
+
 type Attempt<T = ()> = Result<T, Halt>;
 
 fn refuse<T>(reason: impl Into<String>) -> Attempt<T> {
@@ -32,8 +43,14 @@ fn refuse<T>(reason: impl Into<String>) -> Attempt<T> {
 }
 
 pub fn perform(deed: &Deed) -> Performed {
+    let main = deed.action.refs().first().and_then(|main| identity::element(main.0));
+    let approaches =
+        deed.attempt == 0 && !deed.scrolled && !matches!(deed.action, Action::Scroll { .. });
+    if approaches && main.is_some_and(|main| reach::bring_into_view(&main)) {
+        return Performed::Scrolled;
+    }
     match attempt(deed) {
-        Ok(()) => Performed::Done(verify::watch::take_notices()),
+        Ok(()) => Performed::Done(verify::watch::urgent_notices()),
         Err(Halt::Waiting(reason)) => Performed::Again(reason),
         Err(Halt::Refused(reason)) => Performed::Refused(secrets::scrubbed(&reason)),
     }
@@ -41,13 +58,13 @@ pub fn perform(deed: &Deed) -> Performed {
 
 fn attempt(deed: &Deed) -> Attempt {
     let main = deed.action.refs().first().copied();
-    if let (Some(main), false) = (main, matches!(deed.action, Action::Scroll { .. })) {
-        reach::bring_into_view(&target(main)?);
-    }
     // This walk also retires the number of a row that has been recycled.
     verify::begin(main.and_then(|main| identity::element(main.0)), &deed.channel);
-    let element = main.map(target).transpose()?;
-    identity::note_action(main.map_or(0, |main| main.0));
+    if deed.attempt == 0 {
+        SUBJECT.set(main.map(target).transpose()?);
+        identity::note_action(main.map_or(0, |main| main.0));
+    }
+    let element = SUBJECT.with_borrow(Clone::clone);
     verify::watch::start_of_task();
     let subject = || {
         element
@@ -59,18 +76,23 @@ fn attempt(deed: &Deed) -> Attempt {
         secrets::mark(&typing::field(&subject()?)?);
     }
     match &deed.action {
+        // The pointer arrives first, and the page may redraw before the button goes down.
+        Action::Click { .. } | Action::DoubleClick { .. } if deed.attempt == 0 => {
+            pointer::move_to(&reach::spot(&subject()?)?, 0);
+            Err(Halt::Waiting("the page did not take the click".into()))
+        }
         Action::Click { .. } => pointer::click_and_expect(&subject()?),
         Action::DoubleClick { .. } => pointer::double_click(&subject()?),
         Action::Hover { .. } => pointer::hover(&subject()?),
-        Action::Fill { text, .. } => fill(&subject()?, text, deed.attempt),
+        Action::Fill { text, .. } => fill(&subject()?, text, deed),
         Action::Type { text, .. } => typing::type_keys(&subject()?, text),
-        Action::Select { options, .. } => choose::select(&subject()?, options, deed.attempt),
+        Action::Select { options, .. } => choose::select(&subject()?, options, deed),
         Action::Check { .. } => choose::check(&subject()?, true),
         Action::Uncheck { .. } => choose::check(&subject()?, false),
         Action::Press { key, .. } => keyboard::press(element.as_ref(), key),
         Action::Scroll { direction, .. } => scroll::by_a_screen(element.as_ref(), *direction),
-        Action::Drag { to, .. } => transfer::drag(&subject()?, &target(*to)?, deed.attempt),
-        Action::Upload { .. } => transfer::upload(&subject()?, &deed.files),
+        Action::Drag { to, .. } => drag::drag(&subject()?, *to, deed.attempt),
+        Action::Upload { .. } => upload::upload(&subject()?, &deed.files),
         other => refuse(format!("`{other}` is not for a page to do")),
     }
 }
@@ -85,7 +107,7 @@ fn target(number: Ref) -> Attempt<Element> {
 }
 
 /// Gives a control the value, in whichever way that control takes one.
-fn fill(element: &Element, text: &str, attempt: u32) -> Attempt {
+fn fill(element: &Element, text: &str, deed: &Deed) -> Attempt {
     let tag = Tag::of(element);
     if tag.control_role().is_some_and(|role| role.is_checkable()) {
         return match text.trim().to_lowercase().as_str() {
@@ -97,10 +119,10 @@ fn fill(element: &Element, text: &str, attempt: u32) -> Attempt {
     let is_list = tag.name == "select"
         || (tag.aria_role() == "combobox" && !element.is(":read-write,:has(input)"));
     if is_list {
-        return choose::select(element, &[text.to_owned()], attempt);
+        return choose::select(element, &[text.to_owned()], deed);
     }
     let field = typing::field(element)?;
     typing::fill(&field, text)?;
-    verify::expect(Expectation::Value { field, text: text.to_owned(), whole: true });
+    verify::expect(Expectation::Value { field, text: text.to_owned() });
     Ok(())
 }

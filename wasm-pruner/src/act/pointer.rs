@@ -1,7 +1,7 @@
 //! The pointer: moving, pressing and clicking.
 
 use super::reach::{self, Spot};
-use super::{Attempt, events, keyboard};
+use super::{Attempt, events, focus, typing};
 use crate::dom::{self, Flat, Loose};
 use crate::see::{control, role::Tag};
 use crate::verify::{self, Expectation, watch};
@@ -24,24 +24,33 @@ pub fn hover(element: &Element) -> Attempt {
 pub fn click_and_expect(element: &Element) -> Attempt {
     let flips = Tag::of(element).input_type() == "checkbox";
     let checked = !control::is_checked(element);
-    click(element)?;
+    watch::before_click();
+    if click_for_file(element)?.is_some() {
+        watch::notice(Notice::FileChooser);
+    }
     if flips {
         verify::expect(Expectation::Checked { element: element.clone(), checked });
     }
     Ok(())
 }
 
-pub fn click(element: &Element) -> Attempt {
+/// Clicks, and returns the file field whose chooser that would have opened, if any.
+pub fn click_for_file(element: &Element) -> Attempt<Option<Element>> {
     let spot = reach::spot(element)?;
     move_to(&spot, 0);
-    watch::forget_styles();
-    press_and_release(&spot, 1);
-    Ok(())
+    Ok(events::overhear("click", "input[type=file]", || press_and_release(&spot, 1)))
+}
+
+pub fn click(element: &Element) -> Attempt {
+    click_for_file(element).map(drop)
 }
 
 pub fn double_click(element: &Element) -> Attempt {
-    click(element)?;
-    let spot = reach::spot(element)?;
+    watch::before_click();
+    let first = reach::spot(element)?;
+    press_and_release(&first, 1);
+    // If the first click has put something else there, the second must not land on it.
+    let Ok(spot) = reach::spot(element) else { return Ok(()) };
     press_and_release(&spot, 2);
     mouse(&spot.element, &spot, "dblclick", 0, 2);
     Ok(())
@@ -79,7 +88,17 @@ pub fn move_to(spot: &Spot, buttons: u32) {
 pub fn press(spot: &Spot, count: u32) -> bool {
     let mouse_too = events::send(&spot.element, "PointerEvent", "pointerdown", &init(spot, 1, 0));
     if !mouse_too || mouse(&spot.element, spot, "mousedown", 1, count) {
-        keyboard::focus(spot.element.lineage().find(|at| at.is(keyboard::FOCUSABLE)).as_ref());
+        let stop = spot.element.lineage().find(|at| at.is(focus::FOCUSABLE));
+        let arrives = stop != dom::focused();
+        focus::move_to(stop.as_ref());
+        // A person clicks after the text; `focus` puts the caret before it.
+        let at_start =
+            |field: &Element| field.is("input,textarea") && field.number("selectionEnd") == 0.0;
+        if let Some(field) = stop.filter(|at| {
+            arrives && typing::is_typed_into(at) && (at_start(at) || at.is("[contenteditable]"))
+        }) {
+            typing::move_caret_to_end(&field);
+        }
     }
     mouse_too
 }
@@ -125,8 +144,11 @@ pub fn send_click(element: &Element, click: &Event) {
             .for_each(|at| drop(at.invoke(method, &["click".into(), last_word.as_ref().clone()])))
     };
     listen("addEventListener");
-    let _ = element.dispatch_event(click);
+    let followed = element.dispatch_event(click).unwrap_or(false);
     listen("removeEventListener");
+    if followed && element.lineage().any(|at| at.is("a[href][download]")) {
+        watch::await_download();
+    }
 }
 
 fn opens_a_tab(link: &Element) -> bool {

@@ -2,7 +2,7 @@
 
 use super::{Attempt, refuse};
 use crate::dom::{self, Flat, Loose, Rect};
-use crate::see::name;
+use crate::see::{name, secrets};
 use lopper_protocol::outline::shorten;
 use wasm_bindgen::JsValue;
 use web_sys::{DomRect, Element};
@@ -15,30 +15,59 @@ pub struct Spot {
     pub y: f64,
 }
 
-/// Scrolls only if it must, and then to the middle, which fixed bars leave free.
-pub fn bring_into_view(element: &Element) {
-    for block in ["center", "end", "start"] {
-        if free_spot(element).is_ok() {
-            return;
+/// Scrolls only if it must, and then to the middle, which fixed bars leave free. Says whether it did.
+pub fn bring_into_view(element: &Element) -> bool {
+    let Some(face) = faces(element).into_iter().find(|face| face.extent().spans(2.0)) else {
+        return false;
+    };
+    let boxed = match face.has_box() {
+        true => Some(face.clone()),
+        false => face.first_element_child().or(face.flat_parent()),
+    };
+    let before = face.extent();
+    for (block, inline) in [("center", "nearest"), ("end", "center"), ("start", "center")] {
+        match free_spot(element) {
+            Ok(_) => break,
+            // No scrolling gets out from under a veil.
+            Err(Some(cover))
+                if is_veil(&cover)
+                    && !cover.holds(element)
+                    && face.extent().overlap(dom::viewport()) == face.extent()
+                    && !is_clipped(&face) =>
+            {
+                break;
+            }
+            Err(_) => {}
         }
-        let Some(face) = faces(element).into_iter().find(|face| face.extent().spans(2.0)) else {
-            return;
-        };
-        let boxed = if face.has_box() {
-            Some(face)
-        } else {
-            face.first_element_child().or(face.flat_parent())
-        };
         let options = dom::object(&[
             ("block", block.into()),
-            ("inline", "nearest".into()),
+            ("inline", inline.into()),
             ("behavior", "instant".into()),
         ]);
-        boxed.inspect(|boxed| drop(boxed.invoke("scrollIntoView", &[options])));
+        boxed.as_ref().inspect(|boxed| drop(boxed.invoke("scrollIntoView", &[options])));
     }
+    face.extent() != before
+}
+
+fn is_veil(cover: &Element) -> bool {
+    cover.rect().overlap(dom::viewport()).area() > dom::viewport().area() * 0.9
+}
+
+/// Whether a pane around the element has scrolled it out of sight.
+fn is_clipped(element: &Element) -> bool {
+    let hides = |pane: Element| {
+        !pane.rect().overlap(element.extent()).spans(2.0)
+            && pane.computed().get("overflow") != "visible"
+    };
+    element.lineage().skip(1).any(hides)
 }
 
 pub fn enabled(element: &Element) -> Attempt {
+    if !element.is_connected() {
+        return refuse(
+            "the page replaced the element as the pointer reached it; take a new snapshot",
+        );
+    }
     if element.is(":disabled")
         || element.lineage().any(|at| at.attribute("aria-disabled") == "true")
     {
@@ -58,9 +87,10 @@ pub fn spot(element: &Element) -> Attempt<Spot> {
 
 pub fn uncovered(element: &Element) -> Attempt<Spot> {
     free_spot(element).or_else(|cover| match cover {
-        Some(cover) if cover.holds(element) && !cover.is("html,body") => {
-            refuse("the element does not take the pointer")
+        Some(_) if !faces(element).iter().any(Flat::is_seen) => {
+            refuse("the element is not visible")
         }
+        Some(cover) if cover.holds(element) => refuse("the element does not take the pointer"),
         Some(cover) => refuse(format!("the element is covered by {}", describe(&cover))),
         None => refuse("the element is not visible"),
     })
@@ -132,6 +162,10 @@ fn is_part_of_widget(element: &Element, hit: &Element) -> bool {
             .take(3)
             .take_while(small)
             .any(|near| near.holds(hit) && !near.is("html,body"))
+        && !hit
+            .lineage()
+            .take_while(|at| !at.holds(element))
+            .any(|at| at.is("a[href],button,input,select,textarea"))
         && hit.rect().area() < dom::viewport().area() / 8.0
 }
 
@@ -144,7 +178,7 @@ fn describe(cover: &Element) -> String {
     } else {
         "an overlay"
     };
-    match shorten(&name::shown_text(&layer), 60) {
+    match shorten(&secrets::scrubbed(&name::shown_text(&layer)), 60) {
         text if text.is_empty() => kind.to_owned(),
         text => format!("{kind} that says {text:?}"),
     }

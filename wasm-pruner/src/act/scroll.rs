@@ -11,12 +11,26 @@ use web_sys::Element;
 const STRIDE: f64 = 0.85;
 
 pub fn by_a_screen(around: Option<&Element>, direction: Direction) -> Attempt {
-    if by(around, direction, STRIDE) {
-        verify::expect(Expectation::Scrolled);
-    } else {
+    if !by(around, direction, STRIDE) {
+        turn_wheel(around, direction);
         verify::expect(Expectation::Already(format!("nothing scrolls further {direction}")));
     }
     Ok(())
+}
+
+/// Editors and slide shows scroll by script, at the turn of the wheel.
+fn turn_wheel(over: Option<&Element>, direction: Direction) {
+    let viewport = dom::viewport();
+    let (x, y) = over.map_or(viewport, Flat::extent).centre();
+    let Some(element) = over.cloned().or_else(|| dom::element_at(x, y)) else { return };
+    let (axis, pixels) = match direction {
+        Direction::Up => ("deltaY", -viewport.height()),
+        Direction::Down => ("deltaY", viewport.height()),
+        Direction::Left => ("deltaX", -viewport.width()),
+        Direction::Right => ("deltaX", viewport.width()),
+    };
+    let init = [(axis, (pixels / 2.0).into()), ("clientX", x.into()), ("clientY", y.into())];
+    super::events::send(&element, "WheelEvent", "wheel", &init);
 }
 
 /// Whether anything moved.
@@ -33,7 +47,11 @@ pub fn by(around: Option<&Element>, direction: Direction, screens: f64) -> bool 
     let screen = if vertical { dom::viewport().height() } else { dom::viewport().width() };
     let before = pane.number(offset);
     jump(&pane, side, before + sign * screens * pane.number(length).min(screen));
-    (pane.number(offset) - before).abs() >= 1.0
+    let moved = (pane.number(offset) - before).abs() >= 1.0;
+    if moved {
+        verify::expect(Expectation::Scrolled { pane, offset, from: before });
+    }
+    moved
 }
 
 pub fn to(above: u32) {
@@ -54,7 +72,12 @@ pub fn position() -> Scroll {
     }
 }
 
-fn jump(pane: &Element, side: &str, to: f64) {
+/// The pane around an element that scrolls up and down.
+pub fn pane_around(element: &Element) -> Option<Element> {
+    element.lineage().find(|at| scrolls(at, true))
+}
+
+pub fn jump(pane: &Element, side: &str, to: f64) {
     pane.invoke("scrollTo", &[dom::object(&[(side, to.into()), ("behavior", "instant".into())])]);
     // A hidden tab draws no frames, and scroll events come with frames.
     if dom::document().hidden() {

@@ -1,7 +1,7 @@
 //! Text entry, through the browser's own editing commands, so that the `input` events are trusted.
 
-use super::keyboard::{self, Key};
-use super::{Attempt, events, pointer, reach, refuse};
+use super::key::Key;
+use super::{Attempt, events, focus, pointer, reach, refuse};
 use crate::dom::{self, Flat, Loose};
 use crate::see::role::Tag;
 use crate::see::{control, secrets};
@@ -56,7 +56,7 @@ pub fn fill(field: &Element, text: &str) -> Attempt {
         if trial.string("value").is_empty() && !text.is_empty() {
             return refuse(format!("a {kind} field cannot hold that; write it like {example}"));
         }
-        keyboard::focus(Some(field));
+        focus::move_to(Some(field));
         field.put("value", text.trim());
         events::picked(field);
         return Ok(());
@@ -65,8 +65,8 @@ pub fn fill(field: &Element, text: &str) -> Attempt {
     select_all(field);
     let last = text
         .chars()
-        .last()
-        .map_or_else(|| Key::parse("Backspace").unwrap_or_default(), Key::letter);
+        .rfind(|letter| !letter.is_whitespace())
+        .map_or_else(|| Key::named("Backspace"), Key::letter);
     last.send(field, "keydown");
     match text {
         "" => edit(field, "deleteContentBackward", None),
@@ -81,24 +81,22 @@ pub fn type_keys(element: &Element, text: &str) -> Attempt {
     if secrets::is_secret(&Tag::of(&field)) {
         secrets::remember(text);
     }
-    if dom::focused().as_ref() != Some(&field) {
-        enter(&field)?;
-        select_all(&field);
-        move_caret(&field, false, true, "documentboundary");
+    let arrives = dom::focused().as_ref() != Some(&field);
+    enter(&field)?;
+    if arrives {
+        move_caret_to_end(&field);
     }
-    let before = control::value(&Tag::of(&field));
+    // What is selected is typed over.
+    let selects = field.number("selectionEnd") > field.number("selectionStart")
+        || !(field.is("input,textarea")
+            || dom::window().invoke("getSelection", &[]).flag("isCollapsed"));
+    let before = if selects { String::new() } else { control::value(&Tag::of(&field)) };
     for letter in text.chars() {
-        if letter == '\n' { Key::parse("Enter").unwrap_or_default() } else { Key::letter(letter) }
-            .strike();
+        if letter == '\n' { Key::named("Enter") } else { Key::letter(letter) }.strike();
     }
     // Keys that move on, as in a row of one-digit boxes, are judged by the diff.
     if dom::focused().as_ref() == Some(&field) && !text.contains('\n') {
-        let whole = control::value(&Tag::of(&field)) == before;
-        verify::expect(Expectation::Value {
-            field,
-            text: if whole { before + text } else { text.to_owned() },
-            whole,
-        });
+        verify::expect(Expectation::Typed { field, text: text.to_owned(), before });
     }
     Ok(())
 }
@@ -117,6 +115,8 @@ pub fn edit(field: &Element, kind: &str, text: Option<&str>) {
     let command = match kind {
         "deleteContentBackward" => "delete",
         "deleteContentForward" => "forwardDelete",
+        "formatBold" => "bold",
+        "formatItalic" => "italic",
         "historyUndo" => "undo",
         "historyRedo" => "redo",
         insertion => insertion,
@@ -146,27 +146,44 @@ pub fn select_all(element: &Element) {
     }
 }
 
+pub fn move_caret_to_end(field: &Element) {
+    if field.property("selectionStart").as_f64().is_some() {
+        return move_caret(field, false, true, "documentboundary");
+    }
+    if field.is("input") {
+        // Number and email fields hide their selection, and put the caret after a new value.
+        let value = field.string("value");
+        field.put("value", "");
+        return field.put("value", value);
+    }
+    move_caret(field, false, true, "documentboundary");
+}
+
 pub fn move_caret(field: &Element, extend: bool, forward: bool, unit: &str) {
     let (start, end) = (field.property("selectionStart").as_f64(), field.number("selectionEnd"));
-    if let Some(start) = start.filter(|_| unit != "line") {
+    if let Some(start) = start {
+        let text: Vec<u16> = field.string("value").encode_utf16().collect();
+        let is_break = |letter: &u16| *letter == 10 && unit != "documentboundary";
         let to = match (unit, forward) {
             ("character", true) => end + f64::from(u8::from(start == end || extend)),
             ("character", false) => (start - f64::from(u8::from(start == end || extend))).max(0.0),
-            (_, true) => field.string("value").encode_utf16().count() as f64,
-            (_, false) => 0.0,
+            // A line up or down ends at the near end of that line.
+            (_, true) => {
+                let ahead = text.iter().skip(end as usize).position(is_break);
+                ahead.map_or(text.len() as f64, |ahead| {
+                    end + (ahead + usize::from(unit == "line")) as f64
+                })
+            }
+            (_, false) => {
+                let behind = text.iter().take(start as usize).rposition(is_break);
+                behind.map_or(0.0, |at| (at + usize::from(unit != "line")) as f64)
+            }
         };
         let range = if extend { [start.min(to), end.max(to)] } else { [to, to] };
         field.invoke("setSelectionRange", &range.map(Into::into));
     } else if let Ok(Some(selection)) = dom::window().get_selection() {
-        let _ = match unit {
-            "documentboundary" if !field.is("input") => selection.collapse_to_end(),
-            "documentboundary" => selection.modify("move", "forward", "lineboundary"),
-            _ => selection.modify(
-                if extend { "extend" } else { "move" },
-                if forward { "forward" } else { "backward" },
-                unit,
-            ),
-        };
+        let direction = if forward { "forward" } else { "backward" };
+        let _ = selection.modify(if extend { "extend" } else { "move" }, direction, unit);
         let _ = dom::document().dispatch_event(&events::make("Event", "selectionchange", &[]));
     }
 }
@@ -174,10 +191,10 @@ pub fn move_caret(field: &Element, extend: bool, forward: bool, unit: &str) {
 /// Clicks into the field, as a person does before typing.
 fn enter(field: &Element) -> Attempt {
     if dom::focused().as_ref() == Some(field) {
-        return reach::enabled(field);
+        return reach::spot(field).map(drop);
     }
     pointer::click(field)?;
-    keyboard::focus(Some(field));
+    focus::move_to(Some(field));
     match dom::focused() {
         Some(focused) if field.holds(&focused) => Ok(()),
         None if field.is("body") => Ok(()),

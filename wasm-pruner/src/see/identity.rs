@@ -11,7 +11,7 @@ use std::hash::BuildHasher;
 use std::rc::Rc;
 use web_sys::Element;
 
-/// Hashes of the texts and links of a row, in order.
+/// Hashes of the texts and links of a row, in order. An odd one is of a text with no digits.
 type Meaning = Rc<[u32]>;
 
 struct Known {
@@ -28,6 +28,8 @@ struct Register {
     sweep_at: usize,
     /// The last action's target, whose row is expected to change.
     acted_on: u32,
+    /// The highest number when the last action began.
+    last_before_action: u32,
 }
 
 thread_local! {
@@ -41,7 +43,16 @@ pub fn element(number: u32) -> Option<Element> {
 }
 
 pub fn note_action(number: u32) {
-    REGISTER.with_borrow_mut(|register| register.acted_on = number);
+    REGISTER.with_borrow_mut(|register| {
+        (register.acted_on, register.last_before_action) = (number, register.last)
+    });
+}
+
+pub fn predates_action(element: &Element) -> bool {
+    REGISTER.with_borrow(|register| {
+        let number = register.numbers.get(element).as_f64();
+        number.is_some_and(|number| number as u32 <= register.last_before_action)
+    })
 }
 
 pub fn assign(sight: &mut Sight) {
@@ -93,7 +104,10 @@ pub fn assign(sight: &mut Sight) {
 fn meanings(sight: &Sight, numbered: &[usize]) -> Vec<Option<Meaning>> {
     let (page, outline) = (&sight.page, Outline::new(&sight.page));
     let listed = |block: u32| matches!(page.kind(block), BlockKind::Row | BlockKind::Item);
-    let hash = |at: usize| FxBuildHasher.hash_one(&page.nodes[at].name) as u32;
+    let hash = |at: usize| {
+        let name = &page.nodes[at].name;
+        (FxBuildHasher.hash_one(name) as u32) << 1 | u32::from(!name.contains(char::is_numeric))
+    };
     let mut rows: FxHashMap<u32, Meaning> = FxHashMap::default();
     let mut meaning = |at: usize| {
         let node = &page.nodes[at];
@@ -123,7 +137,7 @@ fn meanings(sight: &Sight, numbered: &[usize]) -> Vec<Option<Meaning>> {
 }
 
 /// For each element, whether its row now stands for something else: what another row said has
-/// moved into it, or it says something new and was not just acted on.
+/// moved into it, or what set it apart from the others is gone and it was not just acted on.
 fn recycled(
     old: &[Option<Meaning>],
     new: &[Option<Meaning>],
@@ -141,10 +155,16 @@ fn recycled(
         .filter(|&pair| changed(pair))
         .filter_map(|(old, _)| old.as_ref())
         .collect();
+    let mut rows_with: FxHashMap<u32, u32> = FxHashMap::default();
+    for row in old.iter().flatten().collect::<rustc_hash::FxHashSet<_>>() {
+        row.iter().for_each(|name| *rows_with.entry(*name).or_default() += 1);
+    }
     let judge = |pair: (&Option<Meaning>, &Option<Meaning>)| {
         let (Some(old), Some(new)) = pair else { return false };
-        let kept = old.iter().filter(|name| new.contains(name)).count();
-        let is_new = !new.contains(&old[0]) && (kept * 2 <= old.len() || left.len() > 1);
+        // A row may begin with its place in the list, so its first words count as well.
+        let own = || old.iter().filter(|name| rows_with[name] == 1);
+        let keys = [own().next().or(old.first()), own().find(|&name| name & 1 == 1)];
+        let is_new = keys.into_iter().flatten().any(|key| !new.contains(key));
         old != new && (left.contains(new) || (is_new && (Some(old) != acted || left.len() > 1)))
     };
     old.iter().zip(new).map(judge).collect()
@@ -165,11 +185,12 @@ mod tests {
     fn a_row_is_recycled_when_it_comes_to_mean_something_else() {
         check(&[&[1, 9], &[2, 9]], &[&[2, 9], &[3, 9]], Some(0), &[true, true]);
         check(&[&[1], &[2]], &[&[7], &[2]], None, &[true, false]);
+        check(&[&[9, 2, 3], &[9, 4, 5]], &[&[9, 2, 7], &[9, 4, 11]], None, &[true, true]);
     }
 
     #[test]
     fn a_row_lives_on_when_a_cell_ticks_or_an_action_changes_it() {
-        check(&[&[1, 5], &[2, 6]], &[&[1, 7], &[2, 8]], None, &[false, false]);
+        check(&[&[1, 4], &[3, 6]], &[&[1, 8], &[3, 10]], None, &[false, false]);
         check(&[&[1], &[2]], &[&[2], &[2]], Some(0), &[false, false]);
     }
 }

@@ -54,6 +54,20 @@ pub fn diff(before: &[Node], after: &[Node]) -> Diff {
     found
 }
 
+impl Diff {
+    /// Whether all that happened is that controls were replaced, in place, by ones like them.
+    pub fn is_redrawing(&self, before: &[Node], after: &[Node]) -> bool {
+        let replaced = |(&old, &(new, change)): (&usize, &(usize, Change))| {
+            let (old, new) = (&before[old], &after[new]);
+            change == Change::Added && shows_the_same(old, new) && old.bounds[0] == new.bounds[0]
+        };
+        !self.marks.is_empty()
+            && self.moved.is_empty()
+            && self.marks.len() == self.removed.len()
+            && self.removed.iter().zip(&self.marks).all(replaced)
+    }
+}
+
 fn shows_the_same(old: &Node, new: &Node) -> bool {
     let states =
         |node: &'_ Node| node.states.clone().into_iter().filter(|&state| state != State::Focused);

@@ -1,18 +1,24 @@
 //! Postconditions: what must be true once the page has come to rest.
 
-use crate::dom::{self, Flat, Loose};
+use super::read_back::{has_gained, reads_back};
+use crate::dom::{self, Flat, Loose, Rect};
 use crate::see::role::Tag;
-use crate::see::{control, name, secrets};
+use crate::see::{control, identity, name, secrets};
 use lopper_protocol::content::Postcondition;
 use lopper_protocol::outline::shorten;
+use lopper_protocol::page::Role;
 use web_sys::Element;
 
 pub enum Expectation {
-    /// The field reads back the text: as its `whole` value, or somewhere in it.
     Value {
         field: Element,
         text: String,
-        whole: bool,
+    },
+    /// The field has gained the text, wherever the caret was.
+    Typed {
+        field: Element,
+        text: String,
+        before: String,
     },
     Checked {
         element: Element,
@@ -22,15 +28,27 @@ pub enum Expectation {
         list: Element,
         labels: Vec<String>,
     },
-    /// A custom list shows the label, or marks the option.
+    /// A custom list marks the option, or shows its label more often than it did `before`.
     Chosen {
         list: Element,
         option: Element,
         label: String,
+        before: Vec<usize>,
+        typed: bool,
     },
     Files(Element),
-    Selection,
-    Scrolled,
+    /// The [`caret`] is no longer this.
+    Caret(String),
+    /// The element is no longer in this box of the document.
+    Moved {
+        element: Element,
+        from: Rect,
+    },
+    Scrolled {
+        pane: Element,
+        offset: &'static str,
+        from: f64,
+    },
     /// There was nothing to do, for this reason.
     Already(String),
 }
@@ -42,140 +60,130 @@ impl Expectation {
             Some(if holds { Postcondition::Holds } else { Postcondition::Broken(why) })
         };
         match self {
-            Self::Value { field, .. }
-            | Self::Checked { element: field, .. }
-            | Self::Selected { list: field, .. }
-            | Self::Files(field)
-                if !field.is_connected() =>
-            {
-                None
-            }
-            Self::Value { field, text, whole } => {
-                let tag = Tag::of(field);
+            Self::Value { field, text } | Self::Typed { field, text, .. } => {
+                let tag = Tag::of(&successor(field)?);
                 let value = control::value(&tag);
-                let holds = reads_back(text, &value) || (!whole && value.contains(text.as_str()));
-                verdict(
-                    holds,
-                    match secrets::is_secret(&tag) {
-                        true => "the field does not hold what was typed".into(),
-                        false => format!(
-                            "the field holds {:?} instead",
-                            shorten(&name::clean(&value), 80)
-                        ),
-                    },
-                )
+                let holds = match self {
+                    Self::Typed { before, .. } => has_gained(before, text, &value),
+                    _ => reads_back(text, &value),
+                };
+                let instead = match secrets::is_secret(&tag) {
+                    true => "does not hold what was typed".into(),
+                    false => format!("holds {} instead", quoted(&value)),
+                };
+                verdict(holds, format!("{} {instead}", called(&tag, "the field")))
             }
             Self::Checked { element, checked } => {
+                let element = successor(element)?;
                 let state = if *checked { "unticked" } else { "ticked" };
-                verdict(
-                    control::is_checked(element) == *checked,
-                    format!("the page keeps it {state}"),
-                )
+                let why = format!("the page keeps {} {state}", called(&Tag::of(&element), "it"));
+                verdict(control::is_checked(&element) == *checked, why)
             }
             Self::Selected { list, labels } => {
+                let list = successor(list)?;
                 let now = control::labels(&list.property("selectedOptions").items::<Element>());
                 let holds =
                     now.len() == labels.len() && labels.iter().all(|label| now.contains(label));
-                verdict(holds, format!("the list holds {:?} instead", now.join(", ")))
+                let list = called(&Tag::of(&list), "the list");
+                verdict(holds, format!("{list} holds {} instead", quoted(&now.join(", "))))
             }
-            Self::Chosen { list, .. } if !list.is_connected() => None,
-            Self::Chosen { list, option, label } => {
-                let marked =
-                    option.is("[aria-selected=true],[aria-checked=true]") && option.is_seen();
-                let apart = |near: &Element| {
-                    !(near.is("html,body") || option.is_seen() && near.holds(option))
-                };
-                let around =
-                    list.lineage().take(4).take_while(apart).map(|near| name::shown_text(&near));
-                let value = name::clean(&control::value(&Tag::of(list)));
-                let shown = (value.chars().count() > 1 && label.contains(&value))
-                    || std::iter::once(value)
-                        .chain(around)
-                        .any(|text| text.contains(label.as_str()));
+            Self::Chosen { list, option, label, before, typed } => {
+                let list = successor(list)?;
+                let open = option.is_seen();
+                let marked = open && option.is("[aria-selected=true],[aria-checked=true]");
+                let value = name::clean(&control::value(&Tag::of(&list)));
+                let abridged = value.chars().count() > 1 && label.starts_with(&value);
+                // What Lopper typed to find the option is no sign that it was taken.
+                let held = !(*typed && open) && (value == *label || (abridged && !open));
+                let now = occurrences(&list, label, Some(option).filter(|_| open));
+                let shown = now.iter().zip(before).any(|(now, before)| now > before);
+                let why = format!("{label:?} was clicked, but the list does not show it as chosen");
                 // A menu of commands shows no choice, and is judged by what the command did.
-                let is_command = !option.is("[role=option]");
-                verdict(
-                    marked || shown,
-                    format!("{label:?} was clicked, but the list does not show it as chosen"),
-                )
-                .filter(|_| marked || shown || !is_command)
+                let is_command = option.is("[role=menuitem],a[href],button:not([role=option])");
+                let holds = marked || held || shown;
+                verdict(holds, why).filter(|_| holds || !is_command)
             }
             // Pages often empty the field once they have taken its files.
             Self::Files(input) => verdict(
-                input.property("files").number("length") > 0.0 || page_changed,
-                "the page dropped the file".into(),
+                (input.is_connected() && input.property("files").number("length") > 0.0)
+                    || page_changed,
+                "the page shows no sign of having taken the file".into(),
             ),
-            Self::Selection => {
-                let in_field = dom::focused().is_some_and(|field| {
-                    field.number("selectionEnd") > field.number("selectionStart")
-                });
-                let selected = in_field
-                    || dom::window()
-                        .get_selection()
-                        .ok()
-                        .flatten()
-                        .is_some_and(|selection| !selection.is_collapsed());
-                selected.then_some(Postcondition::Holds)
+            Self::Caret(before) => (caret() != *before).then_some(Postcondition::Holds),
+            Self::Moved { element, from } => {
+                let (now, from) = (dom::in_document(element.rect()).centre(), from.centre());
+                let moved = (now.0 - from.0).hypot(now.1 - from.1) > 4.0;
+                (moved && element.is_seen()).then_some(Postcondition::Holds)
             }
-            Self::Scrolled => Some(Postcondition::Holds),
-            Self::Already(why) => Some(Postcondition::Needless(why.clone())),
+            Self::Scrolled { pane, offset, from } => verdict(
+                (pane.number(offset) - from).abs() >= 1.0 || page_changed,
+                "the page scrolled back".into(),
+            ),
+            Self::Already(why) => (!page_changed).then(|| Postcondition::Needless(why.clone())),
         }
     }
 }
 
-/// Whether a field holds what was typed. It may have changed the case and added the punctuation
-/// of a mask, but not a decimal point, which would make it another amount.
-fn reads_back(typed: &str, value: &str) -> bool {
-    let bare = |text: &str| {
-        text.to_lowercase()
-            .split_whitespace()
-            .collect::<String>()
-            .replace(['\u{200b}', '\u{feff}'], "")
+/// All that a key can change in a field besides its text: the selection, and an editor's marks.
+pub fn caret() -> String {
+    let focused = dom::focused();
+    let selection = dom::window().invoke("getSelection", &[]);
+    let selected = selection.invoke("toString", &[]).as_string().unwrap_or_default().len();
+    match focused {
+        Some(field) if field.is("input,textarea") => {
+            format!("{} {}", field.number("selectionStart"), field.number("selectionEnd"))
+        }
+        Some(editor) if editor.is(":read-write") => {
+            let line = selection.property("focusNode").string("textContent");
+            let marks = editor.get_elements_by_tag_name("*").length();
+            format!("{selected} {} {marks} {line}", selection.number("focusOffset"))
+        }
+        _ => selected.to_string(),
+    }
+}
+
+/// How often the label stands in the list, and in each of the boxes around it that are clear of
+/// the open options.
+pub fn occurrences(list: &Element, label: &str, open_option: Option<&Element>) -> Vec<usize> {
+    let apart = |near: &Element| {
+        !(near.is("html,body") || open_option.is_some_and(|option| near.holds(option)))
     };
-    let (typed, value) = (bare(typed), bare(value));
-    let mut wanted = typed.chars().peekable();
-    for (at, letter) in value.char_indices() {
-        if wanted.next_if_eq(&letter).is_none() {
-            let decimals =
-                value[at + letter.len_utf8()..].chars().take_while(char::is_ascii_digit).count();
-            let is_point = matches!(letter, '.' | ',')
-                && (1..=2).contains(&decimals)
-                && value.matches(letter).count() == 1;
-            if letter.is_alphanumeric()
-                || is_point
-                || typed.is_empty() && !"_()-/.:+".contains(letter)
-            {
-                return false;
-            }
-        }
-    }
-    wanted.next().is_none()
+    let count = |near: Element| {
+        let text = name::clean(&near.string("innerText"));
+        let alone = |&(at, _): &(usize, &str)| {
+            !text[..at].ends_with(char::is_alphanumeric)
+                && !text[at + label.len()..].starts_with(char::is_alphanumeric)
+        };
+        text.match_indices(label).filter(alone).count()
+    };
+    list.lineage().take(5).take_while(apart).map(count).collect()
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_value_may_be_formatted_but_not_altered() {
-        for (typed, value) in [
-            ("2025550143", "(202) 555-0143"),
-            ("ab1", "AB 1"),
-            ("1500", "1,500"),
-            ("a\nb", "a\n\nb\n"),
-            ("", "\n"),
-        ] {
-            assert!(reads_back(typed, value), "{typed} as {value}");
-        }
-        for (typed, value) in [
-            ("ABCDEFG", "ABCD"),
-            ("1.5", "15"),
-            ("1500", "15.00"),
-            ("-4", "4"),
-            ("new", "oldnew"),
-            ("", "x"),
-        ] {
-            assert!(!reads_back(typed, value), "{typed} as {value}");
-        }
+/// The element, or the one that the page has drawn in its place.
+fn successor(element: &Element) -> Option<Element> {
+    if element.is_connected() {
+        return Some(element.clone());
     }
+    let root = dom::document().document_element()?;
+    let marks = ["id", "name", "aria-label", "placeholder", "type"];
+    let mut alike = root.find_all(&element.local_name());
+    alike.retain(|other| {
+        marks.iter().all(|mark| other.attribute(mark) == element.attribute(mark))
+            && (!element.is("[type=radio],[type=checkbox]")
+                || other.attribute("value") == element.attribute("value"))
+    });
+    // The neighbour of a row that has left its list is no successor.
+    alike.retain(|other| !identity::predates_action(other));
+    <[Element; 1]>::try_from(alike).ok().map(|[only]| only)
+}
+
+fn called(tag: &Tag, otherwise: &str) -> String {
+    match name::of(tag, Role::Textbox).text {
+        name if name.is_empty() => otherwise.to_owned(),
+        name => quoted(&name),
+    }
+}
+
+fn quoted(text: &str) -> String {
+    format!("{:?}", shorten(&secrets::scrubbed(&name::clean(text)), 80))
 }
