@@ -45,12 +45,8 @@ export function standIn(channel, accept) {
       return answer;
     });
   }
-  if (accept !== null) {
-    addEventListener("beforeunload", (event) => event.stopImmediatePropagation(), {
-      capture: true,
-      signal: lease.signal,
-    });
-  }
+  const first = { capture: true, signal: lease.signal };
+  if (accept !== null) addEventListener("beforeunload", (event) => event.stopImmediatePropagation(), first);
   replace(page, "open", (open, [url, target, features]) => {
     const opened = open(url, target, features);
     // A window that is cut loose is null even when it opens.
@@ -66,6 +62,13 @@ export function standIn(channel, accept) {
     click();
     if (loose) element.remove();
   });
+  for (const kind of ["dragenter", "dragover", "drop"]) {
+    const handOver = (/** @type {any} */ { relatedTarget: carrier, dataTransfer: data }) => {
+      if (!running || carrier?.type !== "file" || data.files.length) return;
+      for (const file of carrier.files) data.items.add(file);
+    };
+    addEventListener(kind, handOver, first);
+  }
   // A window in the background sends no focus events, so the content script does.
   for (const name of ["focus", "blur"]) {
     replace(HTMLElement.prototype, name, (move, args) => {

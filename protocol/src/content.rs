@@ -89,7 +89,7 @@ pub struct Deed {
     pub files: Vec<File>,
     /// The event type on which the page's main world reports dialogs, windows and timers.
     pub channel: String,
-    /// How often the content script has answered [`Performed::Again`] to this deed.
+    /// How often the content script has answered [`Performed::Next`] or [`Performed::Again`] to this deed.
     pub attempt: u32,
     /// The host will not ask again, so whatever is half done should be tidied away.
     pub last: bool,
@@ -112,6 +112,8 @@ pub enum Performed {
     Done(Vec<Notice>),
     /// The element had to be scrolled into view, and what that sets off is no effect of the deed.
     Scrolled,
+    /// A part is done, and the next needs a task of its own.
+    Next,
     /// The page must react first. If it never does, this is the reason for failing.
     Again(String),
     Refused(String),

@@ -51,7 +51,8 @@ def test_dead_controls_have_no_effect_on_a_page_that_moves_by_itself(lopper):
     refs = {name: lopper.ref(name) for name in DEAD}
     time.sleep(0.7)
     results = {name: lopper("click", ref) for name, ref in refs.items()}
-    assert {name: result for name, result in results.items() if result["verdict"] != "no_effect"} == {}
+    wrong = [f"{name}: {result}" for name, result in results.items() if result["verdict"] != "no_effect"]
+    assert not wrong, "\n".join(wrong)
 
 
 def test_an_effect_is_told_apart_from_what_moves_around_it(lopper):

@@ -240,11 +240,10 @@ impl Session {
                     let deed = &mut aimed.deed;
                     let hopeful = deed.attempt < MOST_STAGES || watch.is_fetching();
                     deed.last = !hopeful || Instant::now() > deadline;
-                    if deed.attempt > 0 {
-                        sleep(STAGE_PAUSE).await;
-                    }
                     deed.attempt += 1;
+                    sleep(STAGE_PAUSE).await;
                 }
+                Ok(Performed::Next) => aimed.deed.attempt += 1,
                 Ok(Performed::Scrolled) => {
                     aimed.deed.scrolled = true;
                     watch.until(TO_REACT, |_| false).await;

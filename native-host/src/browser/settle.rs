@@ -189,7 +189,11 @@ impl Watch {
             Event::Download { id, path, state, referrer, age_ms }
                 if Duration::from_millis(age_ms.into()) <= self.began.elapsed() + ADOPTION =>
             {
-                drop(self.downloads.insert(id, (path, state, referrer)))
+                self.downloads.insert(id, (path, state, referrer));
+                // Firefox does not say that the navigation has turned into the download.
+                if self.top == Loading::Begun {
+                    (self.top, self.error) = (Loading::No, Some("ABORTED".into()));
+                }
             }
             Event::Closed => self.closed = true,
             _ => {}

@@ -26,8 +26,8 @@ struct Choice {
     opened: bool,
     /// The field in which the label was typed, and what it held.
     typed: Option<(Element, String)>,
-    /// How often the label stood around the list before it was opened.
-    before: Option<Vec<usize>>,
+    /// What stood around the list before it was opened.
+    before: Vec<String>,
     /// The long list has been scrolled to its top, and is being searched downwards.
     leafing: bool,
 }
@@ -76,18 +76,19 @@ impl Choice {
         if reach::enabled(option).is_err() {
             return refuse(format!("the option {:?} is disabled", offer.label));
         }
-        let before = match self.before.clone().filter(|_| !offer.selected) {
-            Some(before) if self.opened => before,
-            _ if offer.selected => vec![0],
-            _ => verify::occurrences(list, &offer.label, None),
+        let before = match () {
+            () if offer.selected => vec![String::new(); 5],
+            () if self.opened => self.before.clone(),
+            () => verify::surroundings(list, Some(option)),
         };
         let toggles = option.lineage().any(|at| at.attribute("aria-multiselectable") == "true")
             || option.is("[role=menuitemcheckbox]");
         if !(offer.selected && toggles) {
             reach::bring_into_view(option);
             // A list that is still sliding into place is covered for a moment.
-            pointer::click(option)
-                .map_err(|(Halt::Refused(reason) | Halt::Waiting(reason))| Halt::Waiting(reason))?;
+            if let Err(Halt::Refused(reason)) = pointer::click(option) {
+                return Err(Halt::Waiting(reason));
+            }
         }
         verify::expect(Expectation::Chosen {
             list: list.clone(),
@@ -110,7 +111,7 @@ impl Choice {
     ) -> Attempt<bool> {
         if !self.opened {
             if attempt == 0 || attempt >= self.since + TO_TAKE {
-                self.before = Some(verify::occurrences(list, label, None));
+                self.before = verify::surroundings(list, None);
                 if list.attribute("aria-expanded") != "true" {
                     pointer::click(list)?;
                 }
@@ -170,7 +171,8 @@ impl Choice {
 /// The list's own field, or the one that it has focused on opening.
 fn search_field(list: &Element) -> Option<Element> {
     let came_up = |field: &Element| typing::is_typed_into(field) && verify::has_new_focus();
-    typing::field(list).ok().or_else(|| dom::focused().filter(came_up))
+    let field = typing::field(list).ok().or_else(|| dom::focused().filter(came_up));
+    field.filter(|field| field.is("input,textarea"))
 }
 
 /// The options that the list shows. A list that names none by ARIA owns whatever has come up

@@ -50,7 +50,7 @@ pub fn drag(source: &Element, onto: Ref, attempt: u32) -> Attempt {
 }
 
 /// Whether the page let the event's default action go ahead, which for `dragover` is to refuse.
-pub fn send(spot: &Spot, kind: &str, data: &JsValue) -> bool {
+fn send(spot: &Spot, kind: &str, data: &JsValue) -> bool {
     let mut init = pointer::init(spot, 1, 0);
     init.push(("dataTransfer", data.clone()));
     events::send(&spot.element, "DragEvent", kind, &init)

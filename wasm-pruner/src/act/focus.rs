@@ -21,22 +21,19 @@ pub fn move_to(element: Option<&Element>) {
     if before.as_ref() == element {
         return;
     }
-    let step = || match (element, &before) {
-        (Some(element), _) => {
-            element.invoke("focus", &[dom::object(&[("preventScroll", true.into())])]);
-        }
-        (None, before) => drop(before.as_ref().map(|before| before.invoke("blur", &[]))),
+    let step = || {
+        match (element, &before) {
+            (Some(to), _) => to.invoke("focus", &[dom::object(&[("preventScroll", true.into())])]),
+            (None, left) => left.as_ref().map(|left| left.invoke("blur", &[])).unwrap_or_default(),
+        };
+        announce(&before);
     };
-    match &before {
-        Some(left) if !events::hears(left, "change", step) => {
-            if dom::focused() != before {
-                typing::commit(left);
-            }
-        }
-        Some(_) => typing::forget_edit(),
-        None => step(),
+    let Some(left) = &before else { return step() };
+    if events::hears(left, "change", step) {
+        typing::forget_edit();
+    } else if dom::focused() != before {
+        typing::commit(left);
     }
-    announce(&before);
 }
 
 /// Follows a call of the page's own to `focus` or `blur`.

@@ -24,7 +24,7 @@ pub fn expose(index: u32) -> Option<String> {
     let frames = dom::document().document_element()?.find_all(FRAMES);
     let frame = frames.into_iter().find(|frame| index_of(frame) == Some(index))?;
     reach::bring_into_view(&frame);
-    let (Halt::Refused(reason) | Halt::Waiting(reason)) = reach::spot(&frame).err()?;
+    let Err(Halt::Refused(reason)) = reach::spot(&frame) else { return None };
     Some(secrets::scrubbed(&reason.replacen("the element", "the element's frame", 1)))
 }
 

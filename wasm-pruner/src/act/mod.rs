@@ -29,6 +29,8 @@ pub enum Halt {
     Refused(String),
     /// The page must react first; the reason holds if it never does.
     Waiting(String),
+    /// A part is done, and the page's microtasks must run before the next.
+    Next,
 }
 
 thread_local! {
@@ -51,6 +53,7 @@ pub fn perform(deed: &Deed) -> Performed {
     }
     match attempt(deed) {
         Ok(()) => Performed::Done(verify::watch::urgent_notices()),
+        Err(Halt::Next) => Performed::Next,
         Err(Halt::Waiting(reason)) => Performed::Again(reason),
         Err(Halt::Refused(reason)) => Performed::Refused(secrets::scrubbed(&reason)),
     }
@@ -61,7 +64,8 @@ fn attempt(deed: &Deed) -> Attempt {
     // This walk also retires the number of a row that has been recycled.
     verify::begin(main.and_then(|main| identity::element(main.0)), &deed.channel);
     if deed.attempt == 0 {
-        SUBJECT.set(main.map(target).transpose()?);
+        let typed_into = || dom::focused().filter(|_| matches!(deed.action, Action::Type { .. }));
+        SUBJECT.set(main.map(target).transpose()?.or_else(typed_into));
         identity::note_action(main.map_or(0, |main| main.0));
     }
     let element = SUBJECT.with_borrow(Clone::clone);
@@ -79,13 +83,13 @@ fn attempt(deed: &Deed) -> Attempt {
         // The pointer arrives first, and the page may redraw before the button goes down.
         Action::Click { .. } | Action::DoubleClick { .. } if deed.attempt == 0 => {
             pointer::move_to(&reach::spot(&subject()?)?, 0);
-            Err(Halt::Waiting("the page did not take the click".into()))
+            Err(Halt::Next)
         }
         Action::Click { .. } => pointer::click_and_expect(&subject()?),
         Action::DoubleClick { .. } => pointer::double_click(&subject()?),
         Action::Hover { .. } => pointer::hover(&subject()?),
         Action::Fill { text, .. } => fill(&subject()?, text, deed),
-        Action::Type { text, .. } => typing::type_keys(&subject()?, text),
+        Action::Type { text, .. } => typing::type_keys(&subject()?, text, deed.attempt),
         Action::Select { options, .. } => choose::select(&subject()?, options, deed),
         Action::Check { .. } => choose::check(&subject()?, true),
         Action::Uncheck { .. } => choose::check(&subject()?, false),
@@ -122,7 +126,10 @@ fn fill(element: &Element, text: &str, deed: &Deed) -> Attempt {
         return choose::select(element, &[text.to_owned()], deed);
     }
     let field = typing::field(element)?;
-    typing::fill(&field, text)?;
+    match field.is("input,textarea") {
+        true => typing::fill(&field, text)?,
+        false => typing::fill_editor(&field, text, deed.attempt)?,
+    }
     verify::expect(Expectation::Value { field, text: text.to_owned() });
     Ok(())
 }

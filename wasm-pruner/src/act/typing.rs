@@ -1,7 +1,7 @@
 //! Text entry, through the browser's own editing commands, so that the `input` events are trusted.
 
 use super::key::Key;
-use super::{Attempt, events, focus, pointer, reach, refuse};
+use super::{Attempt, Halt, events, focus, pointer, reach, refuse};
 use crate::dom::{self, Flat, Loose};
 use crate::see::role::Tag;
 use crate::see::{control, secrets};
@@ -21,7 +21,12 @@ const PICKED: &[(&str, &str)] = &[
     ("range", "50"),
 ];
 
+/// The rest of a longer text is typed within one task.
+const MOST_SINGLE_KEYS: u32 = 300;
+
 thread_local! {
+    /// The field that is being typed into, and what it held.
+    static TYPING: RefCell<Option<(Element, String)>> = const { RefCell::new(None) };
     /// The field that was edited since it got the focus, and so owes the page a `change`.
     static EDITED: RefCell<Option<Element>> = const { RefCell::new(None) };
 }
@@ -44,6 +49,32 @@ pub fn field(element: &Element) -> Attempt<Element> {
     }
 }
 
+/// An editor keeps a selection and a text of its own, and takes in a change of the browser's only
+/// a moment later. So each step has an attempt to itself, and so has each line.
+pub fn fill_editor(editor: &Element, text: &str, attempt: u32) -> Attempt {
+    match attempt {
+        0 => enter(editor)?,
+        1 => Key::named("Control+a").strike(),
+        // The shortcut is another on a Mac, and a page may have given it other work.
+        2 if dom::window().invoke("getSelection", &[]).flag("isCollapsed") => select_all(editor),
+        _ => {}
+    }
+    let Some(step) = attempt.checked_sub(3) else {
+        return Err(Halt::Waiting("the editor did not take the focus".into()));
+    };
+    if !dom::focused().map_or(editor.is("body"), |focused| editor.holds(&focused)) {
+        return refuse("the editor does not keep the focus");
+    }
+    let text = text.replace("\r\n", "\n");
+    let mut lines = text.splitn(MOST_SINGLE_KEYS as usize, '\n').skip(step as usize / 2);
+    match (step % 2, lines.next().unwrap_or_default()) {
+        (0, "") if step > 0 => {}
+        (0, line) => write(editor, line),
+        _ => edit(editor, "insertParagraph", None),
+    }
+    if step % 2 == 1 || lines.next().is_some() { Err(Halt::Next) } else { Ok(()) }
+}
+
 pub fn fill(field: &Element, text: &str) -> Attempt {
     let tag = Tag::of(field);
     if secrets::is_secret(&tag) {
@@ -63,6 +94,12 @@ pub fn fill(field: &Element, text: &str) -> Attempt {
     }
     enter(field)?;
     select_all(field);
+    write(field, text);
+    Ok(())
+}
+
+/// Puts the text in place of the selection, within a stroke of its last key.
+fn write(field: &Element, text: &str) {
     let last = text
         .chars()
         .rfind(|letter| !letter.is_whitespace())
@@ -73,29 +110,42 @@ pub fn fill(field: &Element, text: &str) -> Attempt {
         _ => edit(field, "insertText", Some(text)),
     }
     last.send(field, "keyup");
-    Ok(())
 }
 
-pub fn type_keys(element: &Element, text: &str) -> Attempt {
-    let field = field(element)?;
-    if secrets::is_secret(&Tag::of(&field)) {
-        secrets::remember(text);
+/// Enters the field, and then strikes a key at each attempt, on whatever has the focus by then.
+pub fn type_keys(element: &Element, text: &str, attempt: u32) -> Attempt {
+    if attempt == 0 {
+        let field = field(element)?;
+        if secrets::is_secret(&Tag::of(&field)) {
+            secrets::remember(text);
+        }
+        let arrives = dom::focused().as_ref() != Some(&field);
+        enter(&field)?;
+        if arrives {
+            move_caret_to_end(&field);
+        }
+        // What is selected is typed over.
+        let selects = match field.is("input,textarea") {
+            true => field.number("selectionEnd") > field.number("selectionStart"),
+            false => !dom::window().invoke("getSelection", &[]).flag("isCollapsed"),
+        };
+        let before = if selects { String::new() } else { control::value(&Tag::of(&field)) };
+        TYPING.set(Some((field, before)));
+        return Err(Halt::Waiting("the field did not take the focus".into()));
     }
-    let arrives = dom::focused().as_ref() != Some(&field);
-    enter(&field)?;
-    if arrives {
-        move_caret_to_end(&field);
-    }
-    // What is selected is typed over.
-    let selects = field.number("selectionEnd") > field.number("selectionStart")
-        || !(field.is("input,textarea")
-            || dom::window().invoke("getSelection", &[]).flag("isCollapsed"));
-    let before = if selects { String::new() } else { control::value(&Tag::of(&field)) };
-    for letter in text.chars() {
+    let mut letters = text.chars().filter(|&letter| letter != '\r').skip(attempt as usize - 1);
+    let batch = if attempt < MOST_SINGLE_KEYS { 1 } else { usize::MAX };
+    for letter in letters.by_ref().take(batch) {
         if letter == '\n' { Key::named("Enter") } else { Key::letter(letter) }.strike();
     }
-    // Keys that move on, as in a row of one-digit boxes, are judged by the diff.
-    if dom::focused().as_ref() == Some(&field) && !text.contains('\n') {
+    if letters.next().is_some() {
+        return Err(Halt::Next);
+    }
+    // Keys that move on, as in a row of one-digit boxes, or that send a form, are judged by the diff.
+    if let Some((field, before)) = TYPING.take()
+        && dom::focused().as_ref() == Some(&field)
+        && !text.contains('\n')
+    {
         verify::expect(Expectation::Typed { field, text: text.to_owned(), before });
     }
     Ok(())

@@ -1,6 +1,6 @@
 //! Hands files to the page.
 
-use super::{Attempt, drag, events, pointer, reach, refuse};
+use super::{Attempt, events, pointer, reach, refuse};
 use crate::dom::{self, Flat, Loose};
 use crate::verify::{self, Expectation};
 use js_sys::{Array, Uint8Array};
@@ -10,18 +10,8 @@ use web_sys::Element;
 
 pub fn upload(element: &Element, files: &[File]) -> Attempt {
     reach::enabled(element)?;
-    let data = transfer_of(files);
     let Some(input) = field_for(element)? else {
-        let spot = reach::spot(element)?;
-        drag::send(&spot, "dragenter", &data);
-        if drag::send(&spot, "dragover", &data) {
-            drag::send(&spot, "dragleave", &data);
-            return refuse(
-                "the element neither asks for a file nor takes one that is dropped on it",
-            );
-        }
-        drag::send(&spot, "drop", &data);
-        return Ok(());
+        return drop_on(element, files);
     };
     if input.is(":disabled") {
         return refuse("the file field is disabled");
@@ -29,9 +19,30 @@ pub fn upload(element: &Element, files: &[File]) -> Attempt {
     if files.len() > 1 && !input.flag("multiple") {
         return refuse("this field takes one file only");
     }
-    input.put("files", data.property("files"));
+    input.put("files", transfer_of(files).property("files"));
     events::picked(&input);
     verify::expect(Expectation::Files(input));
+    Ok(())
+}
+
+fn drop_on(zone: &Element, files: &[File]) -> Attempt {
+    let data = transfer_of(files);
+    let spot = reach::spot(zone)?;
+    // Firefox hides an extension's files from the page, whose stand-ins take them from this field.
+    let carrier = dom::document().invoke("createElement", &["input".into()]);
+    carrier.put("type", "file");
+    carrier.put("files", transfer_of(files).property("files"));
+    let send = |kind: &str| {
+        let mut init = pointer::init(&spot, 1, 0);
+        init.extend([("dataTransfer", data.clone()), ("relatedTarget", carrier.clone())]);
+        events::send(&spot.element, "DragEvent", kind, &init)
+    };
+    send("dragenter");
+    if send("dragover") {
+        send("dragleave");
+        return refuse("the element neither asks for a file nor takes one that is dropped on it");
+    }
+    send("drop");
     Ok(())
 }
 

@@ -4,6 +4,8 @@ use lopper_protocol::page::{Change, Node, State};
 use rustc_hash::FxHashMap;
 use std::collections::VecDeque;
 
+const MOST_NAMESAKES: usize = 30;
+
 #[derive(Debug, Default, PartialEq)]
 pub struct Diff {
     /// Indices into the later list.
@@ -16,7 +18,8 @@ pub struct Diff {
     pub moved: Vec<usize>,
 }
 
-pub fn diff(before: &[Node], after: &[Node]) -> Diff {
+/// `same_place` says whether two nodes, one of each list, are shown by one element.
+pub fn diff(before: &[Node], after: &[Node], same_place: impl Fn(usize, usize) -> bool) -> Diff {
     fn identity(node: &Node) -> (u32, &str) {
         (node.element, if node.element == 0 { &node.name } else { "" })
     }
@@ -29,13 +32,22 @@ pub fn diff(before: &[Node], after: &[Node]) -> Diff {
     for (at, node) in before.iter().enumerate().take(before.len() - end).skip(start) {
         waiting.entry(identity(node)).or_default().push_back(at);
     }
+    // Of several cells that say the same, the one that has changed is the one that is gone.
+    let middle = start..after.len() - end;
+    let stayed = |at: usize| {
+        let namesakes =
+            waiting.get_mut(&identity(&after[at])).filter(|_| after[at].element == 0)?;
+        let place = namesakes.iter().take(MOST_NAMESAKES).position(|&old| same_place(old, at))?;
+        namesakes.remove(place)
+    };
+    let stayed: Vec<Option<usize>> = middle.map(stayed).collect();
     let mut found = Diff::default();
     let mut previous = 0;
     for (at, node) in after.iter().enumerate() {
         let old = match at {
             _ if at < start => Some(at),
             _ if at >= after.len() - end => Some(before.len() - (after.len() - at)),
-            _ => waiting.get_mut(&identity(node)).and_then(VecDeque::pop_front),
+            _ => stayed[at - start].or_else(|| waiting.get_mut(&identity(node))?.pop_front()),
         };
         let Some(old) = old else {
             found.marks.push((at, Change::Added));
@@ -96,7 +108,7 @@ mod tests {
                 numbers.into_iter().map(node).collect::<Vec<_>>()
             };
             let (before, after) = (list(), list());
-            let found = diff(&before, &after);
+            let found = diff(&before, &after, |old, new| (old + new) % 3 == 0);
             let changed = found.marks.iter().filter(|mark| mark.1 == Change::Changed).count();
             assert_eq!(found.kept.len() + found.marks.len(), after.len());
             assert_eq!(found.kept.len() + changed + found.removed.len(), before.len());

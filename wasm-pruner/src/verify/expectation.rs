@@ -33,7 +33,7 @@ pub enum Expectation {
         list: Element,
         option: Element,
         label: String,
-        before: Vec<usize>,
+        before: Vec<String>,
         typed: bool,
     },
     Files(Element),
@@ -95,8 +95,11 @@ impl Expectation {
                 let abridged = value.chars().count() > 1 && label.starts_with(&value);
                 // What Lopper typed to find the option is no sign that it was taken.
                 let held = !(*typed && open) && (value == *label || (abridged && !open));
-                let now = occurrences(&list, label, Some(option).filter(|_| open));
-                let shown = now.iter().zip(before).any(|(now, before)| now > before);
+                let now = surroundings(&list, Some(option).filter(|_| open));
+                let shown = now
+                    .iter()
+                    .zip(before)
+                    .any(|(now, before)| prominence(label, now) > prominence(label, before));
                 let why = format!("{label:?} was clicked, but the list does not show it as chosen");
                 // A menu of commands shows no choice, and is judged by what the command did.
                 let is_command = option.is("[role=menuitem],a[href],button:not([role=option])");
@@ -142,21 +145,23 @@ pub fn caret() -> String {
     }
 }
 
-/// How often the label stands in the list, and in each of the boxes around it that are clear of
-/// the open options.
-pub fn occurrences(list: &Element, label: &str, open_option: Option<&Element>) -> Vec<usize> {
+/// The text of the list, and of each box around it that is clear of the open options.
+pub fn surroundings(list: &Element, open_option: Option<&Element>) -> Vec<String> {
     let apart = |near: &Element| {
         !(near.is("html,body") || open_option.is_some_and(|option| near.holds(option)))
     };
-    let count = |near: Element| {
-        let text = name::clean(&near.string("innerText"));
-        let alone = |&(at, _): &(usize, &str)| {
-            !text[..at].ends_with(char::is_alphanumeric)
-                && !text[at + label.len()..].starts_with(char::is_alphanumeric)
-        };
-        text.match_indices(label).filter(alone).count()
+    list.lineage().take(5).take_while(apart).map(|near| near.string("innerText")).collect()
+}
+
+/// How often the label stands in the text. A line of its own counts twice.
+fn prominence(label: &str, text: &str) -> usize {
+    let lines = text.lines().filter(|line| name::clean(line) == label).count();
+    let text = name::clean(text);
+    let alone = |&(at, _): &(usize, &str)| {
+        !text[..at].ends_with(char::is_alphanumeric)
+            && !text[at + label.len()..].starts_with(char::is_alphanumeric)
     };
-    list.lineage().take(5).take_while(apart).map(count).collect()
+    lines + text.match_indices(label).filter(alone).count()
 }
 
 /// The element, or the one that the page has drawn in its place.

@@ -8,7 +8,7 @@ mod read_back;
 mod rhythm;
 pub mod watch;
 
-pub use expectation::{Expectation, caret, occurrences};
+pub use expectation::{Expectation, caret, surroundings};
 
 use crate::dom::{self, Flat};
 use crate::see::{self, Sight, identity};
@@ -99,7 +99,8 @@ pub fn verify() -> Verified {
     };
     let (before, blame) = (&open.before, Blame::new(&activity));
     let scrolled = has_scrolled(&open, &after, &activity);
-    let mut found = diff::diff(&before.page.nodes, &after.page.nodes);
+    let same_place = |old, new| before.holder(old) == after.holder(new);
+    let mut found = diff::diff(&before.page.nodes, &after.page.nodes, same_place);
     let Sifted { effect, unexplained, redrawn } = sift(&mut found, before, &after, &blame);
     if scrolled {
         let came_into_view = |&(old, new): &(usize, usize)| {
@@ -114,7 +115,12 @@ pub fn verify() -> Verified {
     let unveiled = || uncovered(before) != uncovered(&after) && !activity.styles.is_empty();
     notices.extend(match () {
         () if scrolled => Some(Notice::Scrolled),
-        () if !found.moved.is_empty() && found.removed.is_empty() => Some(Notice::Reordered),
+        () if !found.moved.is_empty()
+            && found.removed.is_empty()
+            && activity.wrote(Cause::Likely) =>
+        {
+            Some(Notice::Reordered)
+        }
         () if effect => None,
         () if blame.restyled() || (!unexplained && unveiled()) => Some(Notice::Restyled),
         () if unexplained => Some(Notice::Unexplained),
