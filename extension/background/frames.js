@@ -22,6 +22,8 @@ export async function call(tabId, frameId, message) {
   const key = `${tabId}:${frameId}`;
   let line = lines.get(key);
   if (!line) {
+    // Whatever is there now has not been through the host's guard.
+    if (/** @type {{document?: number}} */ (message).document) throw new Error("the page has been replaced by another");
     const forget = () => lines.get(key) === line && lines.delete(key);
     line = inject(tabId, frameId).then((channel) => connect(tabId, frameId, channel, forget));
     lines.set(key, line);

@@ -6,7 +6,7 @@ use crate::guard::sites::Right;
 use crate::host::{Session, locked};
 use anyhow::Result;
 use futures_util::future::join_all;
-use lopper_protocol::action::Ref;
+use lopper_protocol::action::{Ref, TabId};
 use lopper_protocol::content::{Look, Query, Seen};
 use lopper_protocol::extension::FrameId;
 use lopper_protocol::page::{Node, Page, Role};
@@ -20,13 +20,13 @@ impl Session {
     /// The working tab's page, with its frames merged in.
     pub async fn look(&self, look: Look) -> Result<Page> {
         let tab = self.tab().await?;
+        if let Some(page) = self.look_again(tab, look).await? {
+            return Ok(page);
+        }
         let frames = self.frames(tab, Right::Read).await?;
         match self.look_at(&frames, look).await {
             // The page may have been replaced in mid-call, and looking again does no harm.
-            Err(error)
-                if !error.to_string().contains("does not answer")
-                    && !error.to_string().contains("crashed") =>
-            {
+            Err(error) if is_passing(&error) => {
                 tokio::time::sleep(Duration::from_millis(150)).await;
                 let frames = self.frames(tab, Right::Read).await?;
                 self.look_at(&frames, look).await.map_err(|error| {
@@ -59,9 +59,28 @@ impl Session {
         Ok(())
     }
 
+    /// The page in one round trip, if it is the frameless document that was read last. A call for
+    /// a particular document reaches no other, so the tab's frames need not be asked for.
+    async fn look_again(&self, tab: TabId, look: Look) -> Result<Option<Page>> {
+        let Some((top, document)) = self.host.browser.log(tab, |log| log.frameless.take()) else {
+            return Ok(None);
+        };
+        if !self.allowed()?(&top.site, Right::Read) {
+            return Ok(None);
+        }
+        match self.call::<Seen>(tab, &top, Some(document), Query::Look(look)).await {
+            Ok(seen) if !has_frames(&seen) => {
+                let frames = Frames { tab, readable: vec![top], barred: Vec::new() };
+                Ok(Some(self.merged(&frames, vec![(0, seen)])))
+            }
+            Err(error) if !is_passing(&error) => Err(error),
+            _ => Ok(None),
+        }
+    }
+
     pub(super) async fn look_at(&self, frames: &Frames, look: Look) -> Result<Page> {
         let top: Seen = self.call(frames.tab, frames.top(), None, Query::Look(look)).await?;
-        let framed = top.page.nodes.iter().any(|node| node.role == Role::Iframe);
+        let framed = has_frames(&top);
         let inner = frames.readable[1..].iter().filter(|_| framed).map(|frame| async {
             let seen = self.call(frames.tab, frame, None, Query::Look(look));
             Some((frame.frame.id, tokio::time::timeout(FRAME_PATIENCE, seen).await.ok()?.ok()?))
@@ -78,6 +97,18 @@ impl Session {
         for (frame, seen) in &seen {
             frames.get(*frame).inspect(|frame| self.note_read(&frame.site, &seen.page));
         }
+        let top = seen.first().filter(|(_, top)| !has_frames(top));
+        let frameless = top.map(|(_, top)| (frames.top().clone(), top.document));
+        self.host.browser.log(frames.tab, |log| log.frameless = frameless);
         merge::merge(frames, seen)
     }
+}
+
+fn has_frames(seen: &Seen) -> bool {
+    seen.page.nodes.iter().any(|node| node.role == Role::Iframe)
+}
+
+/// Whether a call failed only because the page was changing.
+fn is_passing(error: &anyhow::Error) -> bool {
+    !["does not answer", "crashed"].iter().any(|cause| error.to_string().contains(cause))
 }

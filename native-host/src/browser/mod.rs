@@ -43,6 +43,8 @@ struct TabLog {
     /// Held for the length of an action, so that two clients' actions do not mingle.
     turn: Arc<tokio::sync::Mutex<()>>,
     listeners: Vec<mpsc::UnboundedSender<Event>>,
+    /// The top frame and its document when last read, if it had no frames inside.
+    frameless: Option<(frames::Readable, u32)>,
     /// How often the page has requested each address unasked.
     chatter: HashMap<String, u32>,
     /// The sites that the last navigation passed through.

@@ -44,6 +44,8 @@ struct Activity {
     last: u32,
     /// The commands under way that work on a page.
     commands: HashMap<u32, CancellationToken>,
+    /// How many commands the toolbar was last told of.
+    shown_busy: usize,
     questions: Vec<(Question, oneshot::Sender<lopper_protocol::command::Answer>)>,
 }
 
@@ -128,7 +130,8 @@ impl Host {
     }
 
     fn show_activity(&self) {
-        let activity = locked(&self.activity);
+        let mut activity = locked(&self.activity);
+        activity.shown_busy = activity.commands.len();
         let questions = activity.questions.iter().map(|(question, _)| question.clone()).collect();
         self.link.tell(ToExtension::Activity { busy: activity.commands.len() as u32, questions });
     }

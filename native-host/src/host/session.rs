@@ -59,7 +59,10 @@ impl Session {
             activity.commands.insert(number, stop.clone());
             number
         };
-        host.show_activity();
+        // Redrawing the toolbar would take as long as the snapshot.
+        if !matches!(command, Command::Snapshot(view) if !view.scroll) {
+            host.show_activity();
+        }
         let only_reads =
             matches!(command, Command::Snapshot(_) | Command::Read(_) | Command::Table(_));
         let session =
@@ -81,7 +84,12 @@ impl Session {
 
 impl Drop for Session {
     fn drop(&mut self) {
-        locked(&self.host.activity).commands.remove(&self.number);
-        self.host.show_activity();
+        let mut activity = locked(&self.host.activity);
+        activity.commands.remove(&self.number);
+        let counted = activity.shown_busy > activity.commands.len();
+        drop(activity);
+        if counted {
+            self.host.show_activity();
+        }
     }
 }
