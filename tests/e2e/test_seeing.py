@@ -39,6 +39,14 @@ NOTATION = {
         "<h1 style='position:relative;margin:0'>Title</h1></div><p style='height:99vh'>Story</p>",
         "# Title\n> Story",
     ),
+    "toolbar": (
+        "<div style='cursor:pointer'><span><i></i>Reply</span> <span><i></i>Forward</span></div>",
+        "N Reply\nN Forward",
+    ),
+    "lines in a value": (
+        '<textarea aria-label=Note>a "b"\n c </textarea>',
+        'N textbox Note="a \\"b\\"\\n c "',
+    ),
     "nested control": (
         '<div style="cursor:pointer">Open album <button>Share</button></div>',
         "N Open album\nN button Share",

@@ -27,6 +27,11 @@ pub fn clean(text: &str) -> String {
     }
 }
 
+/// Text with its spacing and lines, and without other control or invisible characters.
+pub fn verbatim(text: &str) -> String {
+    text.chars().filter(|&c| redact::is_visible(c) || c == '\n' || c == '\t').collect()
+}
+
 pub fn of(tag: &Tag, role: Role) -> Name {
     let finish = |text: String| Some(shorten(&clean(&text), MOST_CHARS)).filter(|t| !t.is_empty());
     let named = |text: String| Name { text, from_content: false };

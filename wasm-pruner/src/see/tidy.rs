@@ -190,8 +190,9 @@ fn name_by_neighbour(page: &mut Page, at: usize, spent: &mut [bool]) {
     let Some(near) = sides.into_iter().flatten().chain(further).find(labels) else { return };
     let text = &page.nodes[near];
     let label = text.name.trim_end_matches([':', '*', ' ']).to_owned();
-    // What stands in a table's cell or a heading is data too, so it stays.
+    // A sentence, a heading or a table's cell is more than a label, so it stays.
     let stays = text.role != Role::Text
+ || text.name.chars().count() > MOST_LABEL_CHARS / 2 || text.name.ends_with('.')
         || matches!(page.kind(text.block), BlockKind::Heading(_))
         || page
             .enclosing(text, |kind| matches!(kind, BlockKind::Cell | BlockKind::HeaderCell))
