@@ -25,3 +25,14 @@ export function browserName() {
  * @returns {string | undefined}
  */
 export const closeReason = (port) => port.error?.message ?? api.runtime.lastError?.message;
+
+/** Keeps a notification up until it is dealt with. Firefox has no such option. */
+export const lastingNotification = firefox ? {} : { requireInteraction: true };
+
+/**
+ * Opens the side panel or sidebar. It must be called straight from a click.
+ * @param {number} windowId
+ * @returns {Promise<void>}
+ */
+export const openSidePanel = (windowId) =>
+  firefox ? /** @type {any} */ (api).sidebarAction.open() : api.sidePanel.open({ windowId });

@@ -5,7 +5,7 @@ pub static FILES: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/files.r
 
 #[cfg(test)]
 mod tests {
-    use lopper_protocol::{extension, report};
+    use lopper_protocol::{extension, popup, report};
     use std::collections::BTreeMap;
     use ts_rs::{Config, TS, TypeVisitor};
 
@@ -34,6 +34,13 @@ mod tests {
         types.visit::<extension::Tab>();
         types.visit::<extension::TabState>();
         types.visit::<report::RunReport>();
+        types.visit::<popup::Inspection>();
+        types.visit::<popup::Picking>();
+        types.visit::<popup::Preferences>();
+        types.visit::<popup::ShownRun>();
+        types.visit::<popup::ListedRun>();
+        types.visit::<popup::Control>();
+        types.visit::<popup::Template>();
         let head = "// Generated from the protocol crate by `UPDATE_EXPECT=1 cargo test --release -p lopper --lib bundle`.\n\n";
         let declarations = Vec::from_iter(types.1.into_values()).join("\n");
         expect_test::expect_file!["../../extension/protocol.d.ts"]

@@ -11,6 +11,7 @@ pub mod install;
 pub mod mcp;
 pub mod model;
 pub mod output;
+pub mod popup;
 pub mod rank;
 pub mod read;
 pub mod recipe;

@@ -39,7 +39,9 @@ pub fn render(command: &Command, report: &RawValue) -> Result<Output> {
         })?,
         Command::Step(_) | Command::Run(_) | Command::Replay(_) => from_str(report)
             .map(|done: RunReport| Output { text: ending(&done), note: None, exit: done.exit() })?,
-        Command::Screenshot | Command::Record(_) => plain(report.to_owned(), None),
+        Command::Screenshot | Command::Record(_) | Command::Popup(_) => {
+            plain(report.to_owned(), None)
+        }
         Command::Stop => plain(format!("stopped {}", from_str::<Value>(report)?["stopped"]), None),
         Command::Status => from_str(report).map(|status: HostStatus| {
             plain(format!("{}:{} is connected", status.browser, status.profile), None)

@@ -89,6 +89,8 @@ pub enum Command {
     Step(Task),
     /// Let the model work until the goal is reached
     Run(Task),
+    #[cfg_attr(feature = "host", command(skip))]
+    Popup(crate::popup::Ask),
     /// Answers [`crate::report::Screenshot`].
     #[cfg_attr(feature = "host", command(skip), ts(skip))]
     Screenshot,

@@ -32,6 +32,8 @@ pub enum Query {
     Expose { index: u32 },
     /// Ends the action, and answers [`Verified`].
     Verify,
+    /// For the popup.
+    Inspect(crate::popup::Inspect),
     /// Moves the main scroller to this offset.
     ScrollTo { above: u32 },
     /// Answers [`Exposure`].

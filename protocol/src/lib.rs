@@ -7,6 +7,7 @@ pub mod content;
 pub mod extension;
 pub mod outline;
 pub mod page;
+pub mod popup;
 pub mod recipe;
 pub mod redact;
 pub mod report;

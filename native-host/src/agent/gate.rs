@@ -32,6 +32,11 @@ impl Gate {
         self.steps.borrow().is_some()
     }
 
+    /// Whether a run has come to the hold and waits there.
+    pub fn is_waiting(&self) -> bool {
+        self.steps.receiver_count() > 0 && *self.steps.borrow() == Some(0)
+    }
+
     /// The ids of the traces whose runs are under way.
     pub fn running(&self) -> Vec<String> {
         locked(&self.running).clone()

@@ -14,6 +14,7 @@ use serde::de::DeserializeOwned;
 const MOST_FRAMES: usize = 100;
 
 /// A tab whose top frame the guard has let through.
+#[derive(Clone)]
 pub struct Frames {
     pub tab: TabId,
     /// The top frame first, and each frame after its parent.
@@ -52,7 +53,7 @@ impl Session {
     }
 
     /// The tab's frames, once the user allows this much on its site.
-    pub(super) async fn frames(&self, tab: TabId, right: Right) -> Result<Frames> {
+    pub(crate) async fn frames(&self, tab: TabId, right: Right) -> Result<Frames> {
         let (state, site) = self.tab_state(tab).await?;
         let Some(site) = site else {
             let scheme = state
@@ -95,7 +96,7 @@ impl Session {
         Ok(frames)
     }
 
-    pub(super) async fn call<T: DeserializeOwned>(
+    pub(crate) async fn call<T: DeserializeOwned>(
         &self,
         tab: TabId,
         frame: &Readable,

@@ -13,6 +13,7 @@ mod tabs;
 mod verdict;
 
 pub use act::{Acted, Chooser};
+pub use frames::Frames;
 pub use refs::Refs;
 
 use crate::guard::site::Site;

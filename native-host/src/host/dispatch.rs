@@ -49,6 +49,7 @@ async fn carry_out(session: &mut Session, command: Command) -> Result<Box<RawVal
         Command::Act(action) => report(&session.act(action, Chooser::User).await?.outcome),
         Command::Step(task) => report(&crate::agent::step(session, task).await?),
         Command::Run(task) => report(&crate::agent::run(session, task).await?),
+        Command::Popup(ask) => return crate::popup::answer(session, ask).await,
         Command::Screenshot => report(&session.screenshot().await?),
         Command::Replay(replay) => report(&recipe::replay(session, replay).await),
         Command::Status | Command::Stop | Command::Record(_) => {

@@ -33,6 +33,7 @@ pub struct Host {
     pub gate: crate::agent::Gate,
     pub models: crate::model::Models,
     pub ranker: crate::rank::Ranker,
+    pub popup: crate::popup::Memory,
     pub recorder: crate::recipe::Recorder,
     /// What the guards remember of each named caller.
     memories: Mutex<HashMap<String, Arc<Memory>>>,
@@ -70,6 +71,7 @@ pub async fn serve(home: Home) -> Result<()> {
         hello,
         link: Link::new(to_browser),
         browser: Browser::default(),
+        popup: Default::default(),
         recorder: Default::default(),
         gate: Default::default(),
         models: Default::default(),

@@ -56,7 +56,9 @@ impl Session {
             let mut activity = locked(&host.activity);
             activity.last += 1;
             let number = activity.last;
-            activity.commands.insert(number, stop.clone());
+            if !matches!(command, Command::Popup(ask) if !ask.is_work()) {
+                activity.commands.insert(number, stop.clone());
+            }
             number
         };
         // Redrawing the toolbar would take as long as the snapshot.
