@@ -110,6 +110,13 @@ pub fn url(url: &str) -> String {
     masked
 }
 
+/// Whether a secret can be masked wherever it turns up. Masking a short one or a plain word would
+/// mangle the page, and so give it away.
+pub fn is_distinctive(secret: &str) -> bool {
+    let length = secret.chars().count();
+    length >= 12 || (length >= 6 && !secret.chars().all(char::is_alphabetic))
+}
+
 /// Whether a parameter or a field of this name holds a secret.
 pub fn is_secret_key(key: &str) -> bool {
     let key = key.to_lowercase();

@@ -180,7 +180,8 @@ def test_a_question_expires_as_a_no(confirming, pages):
 
 
 def test_text_is_not_carried_between_sites_unasked(confirming, pages):
-    confirming.run("allow", "localhost")
+    assert confirming.run("allow", "localhost").returncode == 4
+    AtTerminal(confirming, "allow", "localhost").result()
     try:
         confirming.show("<p>Your invoice is INV-20417</p>")
         other = foreign(pages.write("<input aria-label=Note>"))
@@ -189,7 +190,7 @@ def test_text_is_not_carried_between_sites_unasked(confirming, pages):
         assert "carry text" in confirming("fill", confirming.ref("Note"), "see INV-20417")["reason"]
         assert confirming("fill", confirming.ref("Note"), "thanks")["verdict"] == "ok"
     finally:
-        confirming.run("forget", "localhost")
+        AtTerminal(confirming, "forget", "localhost").result()
 
 
 def test_a_shown_password_and_printed_secrets_stay_in_the_page(lopper):
@@ -202,6 +203,14 @@ def test_a_shown_password_and_printed_secrets_stay_in_the_page(lopper):
     lopper("read")
     outputs = "".join(lopper.product.transcript)
     assert [secret for secret in ["Thimble", "4111", "ghp_", "730958"] if secret in outputs] == []
+
+
+def test_a_typed_password_is_masked_on_the_next_page_too(lopper, pages):
+    echo = pages.write("<script>document.write(new URLSearchParams(location.search).get('w'))</script>")
+    lopper.show(f'<form action="{echo}"><input type=password name=w aria-label=Word></form>')
+    lopper("fill", lopper.ref("Word"), "fig&Mortar 31")
+    assert lopper("press", "Enter")["changes"].endswith("?w=***\npage:\n> ***")
+    assert not any("Mortar" in output for output in lopper.product.transcript)
 
 
 def test_a_named_secret_is_typed_on_its_site_alone(lopper, pages):

@@ -56,6 +56,7 @@ impl Session {
             fail!(Failed, "stopped by the user");
         }
         let draft = self.draft(&action).await;
+        let typed = action.clone();
         let mut acted = match action {
             Action::Open { url } => self.open(&url, None).await,
             Action::NewTab { url, window } => self.open(&url, Some(window)).await,
@@ -67,6 +68,7 @@ impl Session {
             Action::Wait { text, gone, seconds } => self.wait_for(&text, gone, seconds).await,
             action => self.act_on_page(action).await,
         }?;
+        acted.page.as_ref().inspect(|page| self.note_typed(typed, page));
         let outcome = &mut acted.outcome;
         for text in [&mut outcome.changes, &mut outcome.url].into_iter().chain(&mut outcome.reason)
         {

@@ -4,9 +4,10 @@ use super::terminal::say;
 use crate::fail;
 use crate::guard::site::Site;
 use crate::guard::sites::{Right, Rule, Sites};
-use crate::store::Home;
+use crate::store::{Home, Settings};
 use anyhow::Result;
 use lopper_protocol::command::Exit;
+use std::io::IsTerminal;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -36,6 +37,13 @@ pub struct Named {
 }
 
 pub fn run(home: &Home, command: Command, json: bool) -> Result<Exit> {
+    let widens = matches!(command, Command::Allow { .. } | Command::Forget { .. });
+    if widens && Settings::load(home)?.confirm_cli && !std::io::stdin().is_terminal() {
+        fail!(
+            NeedsUser,
+            "with confirm_cli set, only a person changes the sites; run this at a terminal"
+        );
+    }
     let set = |Named { sites, subdomains }: Named, allow: Right| {
         let rule = |name: Site| {
             Sites::set(home, &name, Some((allow, subdomains))).map(|_| Rule {

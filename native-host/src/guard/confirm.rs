@@ -13,6 +13,12 @@ use lopper_protocol::content::Look;
 use lopper_protocol::outline::{Outline, shorten};
 use lopper_protocol::page::{Page, State};
 use lopper_protocol::redact;
+use regex::Regex;
+use std::sync::LazyLock;
+
+/// A countdown beside the button would otherwise void every answer.
+static CLOCK: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"\d+(:\d\d)+").expect("the pattern is valid"));
 
 /// A risky step as the user is shown it.
 #[derive(PartialEq)]
@@ -151,7 +157,14 @@ impl Session {
                 risk::company(&page, &page.nodes[at])
                     .chain(outline.surroundings(at).map(|near| &page.nodes[near]))
             });
-            Proposal { risk, site, shown, setting: company.map(notation::control).collect() }
+            Proposal {
+                risk,
+                site,
+                shown,
+                setting: company
+                    .map(|node| CLOCK.replace_all(&notation::control(node), "").into_owned())
+                    .collect(),
+            }
         }))
     }
 }

@@ -8,7 +8,8 @@ use crate::store::{self, Home};
 use anyhow::{Context, Result};
 use lopper_protocol::action::Action;
 use lopper_protocol::command::Secret;
-use lopper_protocol::redact::MASK;
+use lopper_protocol::page::{Node, Page, State};
+use lopper_protocol::redact::{self, MASK};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 
@@ -110,7 +111,26 @@ impl Session {
         }
     }
 
-    /// The text without what this task has typed into secret fields, also where that is quoted.
+    /// Remembers what went into a secret field, since the content script forgets with its page
+    /// and the next page may repeat it.
+    pub fn note_typed(&self, mut action: Action, page: &Page) {
+        let refs = action.refs();
+        let is_target = |node: &Node, at: usize| match refs.get(at) {
+            Some(&r#ref) => locked(&self.host.browser.refs)
+                .find(r#ref)
+                .is_some_and(|found| found.0 == node.key()),
+            None => node.has(State::Focused),
+        };
+        for (at, text) in action.texts_mut().into_iter().enumerate() {
+            if redact::is_distinctive(text)
+                && page.nodes.iter().any(|node| node.has(State::Secret) && is_target(node, at))
+            {
+                self.note_secret(text);
+            }
+        }
+    }
+
+    /// The text without what this task has typed into secret fields, also quoted or in an address.
     pub fn mask(&self, text: &str) -> String {
         let mut secrets = locked(&self.memory.typed).clone();
         secrets.sort_by_key(|secret| std::cmp::Reverse(secret.len()));
@@ -118,7 +138,13 @@ impl Session {
             // A few digits would turn up in refs and dates, so they are hidden only as a quotation.
             let quoted = format!("{secret:?}");
             let text = text.replace(&quoted, &format!("{MASK:?}"));
-            if secret.chars().count() < 4 { text } else { text.replace(secret, MASK) }
+            let in_address: String =
+                url::form_urlencoded::byte_serialize(secret.as_bytes()).collect();
+            if secret.chars().count() < 4 {
+                text
+            } else {
+                text.replace(secret, MASK).replace(&in_address, MASK)
+            }
         })
     }
 }

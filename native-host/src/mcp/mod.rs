@@ -35,6 +35,7 @@ struct Server {
 pub async fn serve(mut client: Client) -> Result<()> {
     client.caller.interface = Interface::Mcp;
     client.caller.attended = false;
+    client.caller.text_only = true;
     client.caller.name = format!("mcp-{:08x}", fastrand::u32(..));
     let server = Server { client, pager: Mutex::default() };
     server.serve(rmcp::transport::stdio()).await?.waiting().await?;

@@ -199,7 +199,8 @@ fn grid(table: &table::Found) -> String {
 
 /// Page text makes no link, picture or HTML.
 fn escape(text: &str) -> String {
- text.replace('\n', " ").chars()
+    text.replace('\n', " ")
+        .chars()
         .flat_map(|letter| ["\\*[<`".contains(letter).then_some('\\'), Some(letter)])
         .flatten()
         .collect()

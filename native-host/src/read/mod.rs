@@ -78,6 +78,7 @@ pub async fn table(session: &Session, tabling: &Tabling) -> Result<Table> {
     let width = all.rows.iter().map(Vec::len).fold(all.columns.len(), usize::max);
     all.columns.extend((all.columns.len()..width).map(|at| format!("column {}", at + 1)));
     all.rows.iter_mut().for_each(|row| row.resize(width, String::new()));
+    all.rows.iter_mut().flatten().for_each(|cell| *cell = session.mask(cell));
     Ok(Table {
         tab: session.tab().await?,
         note: Some(notes.join("; ")).filter(|note| !note.is_empty()),

@@ -47,7 +47,10 @@ pub fn escape(text: &str) -> String {
 }
 
 fn quote(text: &str) -> String {
-    format!("\"{}\"", text.split('\n').map(escape).collect::<Vec<_>>().join("\\n").replace('"', "\\\""))
+    format!(
+        "\"{}\"",
+        text.split('\n').map(escape).collect::<Vec<_>>().join("\\n").replace('"', "\\\"")
+    )
 }
 
 /// The lines for these nodes, in this order. `number` is asked once for each control.

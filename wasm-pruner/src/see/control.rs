@@ -144,7 +144,8 @@ fn fill_in_value(tag: &Tag, node: &mut Node) {
         node.states.extend((!value.is_empty()).then_some(State::Filled));
     } else {
         let exact = if tag.is_native_field() { &value } else { value.trim() };
- node.value = Some(shorten(&redact::text(&name::verbatim(exact)), MOST_VALUE_CHARS)).filter(|value| !value.is_empty());
+        node.value = Some(shorten(&redact::text(&name::verbatim(exact)), MOST_VALUE_CHARS))
+            .filter(|value| !value.is_empty());
     }
 }
 

@@ -61,11 +61,9 @@ pub fn is_secret(tag: &Tag) -> bool {
     secret
 }
 
-/// From now on the value is masked wherever the page repeats it. Masking a short one or a plain
-/// word would mangle the page and so give it away.
+/// From now on the value is masked wherever the page repeats it.
 pub fn remember(value: &str) {
-    let length = value.chars().count();
-    if length >= 12 || (length >= 6 && !value.chars().all(char::is_alphabetic)) {
+    if redact::is_distinctive(value) {
         VALUES.with_borrow_mut(|values| {
             if !values.iter().any(|known| known == value) {
                 values.insert(0, value.to_owned());

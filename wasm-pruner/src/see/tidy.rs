@@ -192,7 +192,8 @@ fn name_by_neighbour(page: &mut Page, at: usize, spent: &mut [bool]) {
     let label = text.name.trim_end_matches([':', '*', ' ']).to_owned();
     // A sentence, a heading or a table's cell is more than a label, so it stays.
     let stays = text.role != Role::Text
- || text.name.chars().count() > MOST_LABEL_CHARS / 2 || text.name.ends_with('.')
+        || text.name.chars().count() > MOST_LABEL_CHARS / 2
+        || text.name.ends_with('.')
         || matches!(page.kind(text.block), BlockKind::Heading(_))
         || page
             .enclosing(text, |kind| matches!(kind, BlockKind::Cell | BlockKind::HeaderCell))

@@ -92,5 +92,4 @@ impl Walker {
         self.push(node, rect, place, Origin::default());
         self.gap = Gap::Line;
     }
-
 }

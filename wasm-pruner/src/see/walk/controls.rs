@@ -26,8 +26,12 @@ impl Walker {
                 return self.children(&tag);
             }
             let inner = || tag.element.find_all(role::CONTROLS).iter().any(Flat::is_seen);
-            let is_long = || tag.element.text_content().is_some_and(|text| text.split_whitespace().count() > MOST_WORDS_IN_A_NAME);
- let nests = !tag.is_native_field()
+            let is_long = || {
+                tag.element
+                    .text_content()
+                    .is_some_and(|text| text.split_whitespace().count() > MOST_WORDS_IN_A_NAME)
+            };
+            let nests = !tag.is_native_field()
                 && !role.is_field()
                 && tag.element.first_element_child().is_some()
                 && (inner() || is_long());
@@ -146,18 +150,24 @@ impl Walker {
         self.gap = Gap::None;
         true
     }
-
 }
 
 /// Buttons side by side, each with its icon and word, that share one hand cursor.
 fn is_toolbar(element: &Element) -> bool {
     let buttons: Vec<Element> = element.children().items();
-    let beside = |pair: &[Element]| pair[0].local_name() == pair[1].local_name() && pair[0].rect().right <= pair[1].rect().left + 1.0;
+    let beside = |pair: &[Element]| {
+        pair[0].local_name() == pair[1].local_name()
+            && pair[0].rect().right <= pair[1].rect().left + 1.0
+    };
     let labelled = |button: &Element| {
         let words = button.text_content().unwrap_or_default();
-        (1..=3).contains(&words.split_whitespace().count()) && words.contains(char::is_alphabetic) && button.find("i,svg,img,:empty").is_some()
+        (1..=3).contains(&words.split_whitespace().count())
+            && words.contains(char::is_alphabetic)
+            && button.find("i,svg,img,:empty").is_some()
     };
-    (2..=8).contains(&buttons.len()) && buttons.iter().all(labelled) && buttons.windows(2).all(beside)
+    (2..=8).contains(&buttons.len())
+        && buttons.iter().all(labelled)
+        && buttons.windows(2).all(beside)
 }
 
 /// The label that is all a person sees of a checkbox, a radio button or a file field.

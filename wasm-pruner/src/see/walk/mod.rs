@@ -224,4 +224,3 @@ fn is_styled_over(tag: &Tag) -> bool {
         || (tag.name == "input" && tag.aria_role() == "combobox");
     over && tag.element.flat_parent().is_some_and(|parent| parent.is_seen())
 }
-
