@@ -44,9 +44,7 @@ class BareModel:
 
     def __init__(self, model: str) -> None:
         command = [str(ROOT / "target" / "release" / "examples" / "bare_model"), model]
-        self.process = subprocess.Popen(
-            command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
-        )
+        self.process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
         self.calls: dict[str, dict[str, Any]] = {}
 
     def ask(self, prompt: str, most: int) -> dict[str, Any]:

@@ -57,9 +57,7 @@ def main() -> None:
             file = folder / (re.sub(r"\W+", "-", name) + ".json")
             controls = record(lopper, file)
             for goal, boxes in zip(listed, truth["targets"], strict=True):
-                right = [
-                    at for at, node in controls.items() if offers({"nodes": [node | {"ref": 0}]}, boxes)
-                ]
+                right = [at for at, node in controls.items() if offers({"nodes": [node | {"ref": 0}]}, boxes)]
                 suite.append(case(goal["goal"], file, right or [0], goal.get("text")))
             for goal, pattern, text in ((*entry, None, None)[:3] for entry in own.get(name, [])):
                 right = [at for at, it in controls.items() if pattern and re.search(pattern, it["name"])]

@@ -92,7 +92,15 @@ pub fn text_for(
                         scene.nodes[at].block == block && scene.nodes[at].role.is_text()
                     }))
                 };
-            blocks.into_iter().map(prose).max_by_key(String::len).filter(|it| !it.is_empty())
+            // A field without a label goes by the text before it.
+            let borrowed = Some(scene.nodes[field].name.clone())
+                .filter(|it| it.contains(' ') && !scene.echoes.contains(&field));
+            blocks
+                .into_iter()
+                .map(prose)
+                .chain(borrowed)
+                .max_by_key(String::len)
+                .filter(|it| !it.is_empty())
         }
         () => None,
     };
@@ -124,7 +132,8 @@ pub fn text_for(
             Constraint::Line,
         )?,
     };
-    Ok(Some(text).filter(|text| !text.is_empty()))
+    let text = text.strip_prefix(&scene.nodes[field].name).unwrap_or(&text).trim();
+    Ok(Some(text.to_owned()).filter(|text| !text.is_empty()))
 }
 
 fn nth<T>(items: &[T], place: i32) -> Option<&T> {

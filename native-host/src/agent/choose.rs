@@ -5,7 +5,7 @@ use super::mind::Mind;
 use super::scene::{Scene, aim, place, reads_as};
 use super::{commit, fields};
 use crate::rank::overlap::Query;
-use crate::rank::words::{is_in, split};
+use crate::rank::words::{is_in, means, split};
 use crate::rank::{self, Match, Ranking};
 use anyhow::Result;
 use lopper_protocol::action::Action;
@@ -17,6 +17,8 @@ use std::sync::LazyLock;
 
 /// The ranker's and the model's scores together must reach this, or nothing fits.
 const LEAST_FIT: f32 = 0.45;
+/// How much better a control must fit for each one before it that came to nothing.
+const SECOND_GUESS: f32 = 0.4;
 /// A control that the goal names in full needs this lead to be taken without the model.
 const CLEAR_LEAD: f32 = 0.15;
 
@@ -26,6 +28,10 @@ const MOST: &str = "priciest expensive highest largest greatest biggest longest 
 
 pub fn control(mind: &mut Mind, scene: &Scene) -> Result<Option<Choice>> {
     let text = scene.rest();
+    let used = scene.achieved(&[Purpose::Use]).count();
+    if used > 0 && Query::new(&text).telling() == 0 && names(scene).is_empty() {
+        return Ok(None);
+    }
     let wanted = |at: usize| scene.is_open(at) && is_usable(scene, at);
     let mut ranking = rank::by_words(scene.outline, &text, wanted);
     narrow(scene, &mut ranking, mind.options.single);
@@ -40,7 +46,13 @@ pub fn control(mind: &mut Mind, scene: &Scene) -> Result<Option<Choice>> {
             }
             ranking = mind.rank(scene.outline, &text, wanted);
             narrow(scene, &mut ranking, mind.options.single);
-            mind.judge(scene.outline, &text, scene.history, &ranking.matches, LEAST_FIT)?
+            let misses = scene
+                .past
+                .iter()
+                .filter(|it| it.aim.purpose == Purpose::Use && it.verdict != Verdict::Ok);
+            let further = used.saturating_sub(1) as f32 / 2.0;
+            let least = LEAST_FIT + SECOND_GUESS * (misses.count() as f32 + further);
+            mind.judge(scene.outline, &text, scene.history, &ranking.matches, least)?
         }
     };
     Ok(found.map(|found| use_control(scene, &ranking.query, &found)))
@@ -49,6 +61,10 @@ pub fn control(mind: &mut Mind, scene: &Scene) -> Result<Option<Choice>> {
 /// After a step that did what was asked: a like control for "all", or one that the step
 /// brought up and that the goal's remaining words name.
 pub fn follow_up(scene: &Scene) -> Option<Choice> {
+    let hovered = |it: &&&Past| scene.part.leads_on && matches!(it.action, Action::Hover { .. });
+    if let Some(hover) = scene.past.last().filter(hovered).filter(|it| it.added.is_empty()) {
+        return Some(scene.click(scene.target_of(hover)?, Purpose::Use));
+    }
     let used = scene
         .past
         .iter()
@@ -94,6 +110,12 @@ pub fn superlative(text: &str) -> Option<(String, bool)> {
     Some((word.clone(), !words.iter().any(|word| is_in(LEAST, word))))
 }
 
+/// Whether the deed is one for which pages have a control that says so.
+fn needs_own_control(scene: &Scene) -> bool {
+    matches!(scene.part.verb, Verb::Do | Verb::Change)
+        && means(&scene.part.verb_word, "delete add edit reply")
+}
+
 /// A field is not clicked, unless that is all that is asked.
 fn is_usable(scene: &Scene, at: usize) -> bool {
     let node = &scene.nodes[at];
@@ -116,6 +138,11 @@ fn narrow(scene: &Scene, ranking: &mut Ranking, single: bool) {
     let Ranking { query, matches, .. } = ranking;
     let verb = query.bits(|word| word.text == scene.part.verb_word);
     let creates = scene.part.verb == Verb::Do && fields::may_create(scene);
+    // Ticking a row is a step towards deleting it only where something then deletes it.
+    let has_deed = matches.iter().any(|it| it.words.own & verb != 0);
+    if needs_own_control(scene) && !has_deed {
+        matches.retain(|it| !scene.nodes[it.index].role.is_checkable());
+    }
     for name in names(scene) {
         let words = split(&name.text);
         let bits = query.bits(|word| words.contains(&word.text) && word.text != "s");
@@ -140,7 +167,11 @@ fn narrow(scene: &Scene, ranking: &mut Ranking, single: bool) {
                     it.words.own & bits == bits
                         || (covers(it) && it.words.own & query.telling() != 0)
                 }
-                () if covers(it) => true,
+                () if covers(it)
+                    || !(name.quoted || in_a_row || name.text.chars().any(char::is_alphabetic)) =>
+                {
+                    true
+                }
                 // Another row's button, or a page that lacks what is named, is never right.
                 () if in_a_row
                     && (covered || !creates)
@@ -166,8 +197,12 @@ fn narrow(scene: &Scene, ranking: &mut Ranking, single: bool) {
         found.score += 0.05 * f32::from(in_front.is_some())
             + 0.2 * f32::from(is_new)
             + 0.25 * f32::from(ticks);
-        found.score += 0.2 * f32::from(scene.part.verb == Verb::Do && found.words.own & verb != 0);
+        found.score += 0.2
+            * f32::from(
+                matches!(scene.part.verb, Verb::Do | Verb::Change) && found.words.own & verb != 0,
+            );
         found.score -= 0.1 * f32::from(node.has(State::Current));
+        found.score += 0.1 * f32::from(scene.within(found.index, BlockKind::Main).is_some());
     }
     matches.sort_by(|a, b| b.score.total_cmp(&a.score));
 }
@@ -180,7 +215,13 @@ fn beyond_doubt(scene: &Scene, ranking: &Ranking) -> Option<Match> {
     let complete = (best.words.own | best.words.near) & telling == telling && best.words.own != 0;
     let whole =
         best.words.name.share > 0.75 || node.name.is_empty() || best.words.near & telling != 0;
-    let rival = ranking.matches.iter().find(|it| scene.nodes[it.index].name != node.name);
+    // "Issues 3" is "Issues" with a count.
+    let bare =
+        |name: &str| name.trim_end_matches(|c: char| c.is_ascii_digit() || c == ' ').to_owned();
+    let counted = ranking.query.words.iter().any(|word| word.text.ends_with(char::is_numeric));
+    let differs =
+        |name: &str| if counted { name != node.name } else { bare(name) != bare(&node.name) };
+    let rival = ranking.matches.iter().find(|it| differs(&scene.nodes[it.index].name));
     let clear = rival.is_none_or(|rival| best.score - rival.score >= CLEAR_LEAD);
     (clear
         && (quoted
@@ -242,6 +283,13 @@ fn use_control(scene: &Scene, query: &Query, found: &Match) -> Choice {
     let (node, r#ref) = (&scene.nodes[found.index], place(found.index));
     let action = match scene.part.verb {
         Verb::Hover => Action::Hover { r#ref },
+        // A click on an item with a submenu may choose it, where the pointer only opens it.
+        _ if scene.part.leads_on && node.role == Role::Menuitem && scene.past.is_empty() => {
+            return scene.act(
+                Action::Hover { r#ref },
+                Aim { words: accounted(scene, query, found), ..aim(Purpose::Use) },
+            );
+        }
         Verb::Uncheck if node.role.is_checkable() => Action::Uncheck { r#ref },
         _ if node.role.is_checkable() && !node.has(State::Checked) => Action::Check { r#ref },
         Verb::Select if node.role.is_checkable() => Action::Check { r#ref },
@@ -258,8 +306,18 @@ fn accounted(scene: &Scene, query: &Query, found: &Match) -> Vec<String> {
     let bits = (found.words.own & (query.telling() | of_names)) | (found.words.near & of_names);
     let mut words: Vec<String> = query.having(bits).map(|word| word.text.clone()).collect();
     // A control that only bears the name of the thing opens it, and the deed is still to do.
-    let opens = found.words.name.same & of_names != 0 && !node.role.is_checkable();
-    if scene.part.verb == Verb::Do && !opens {
+    let opens = found.words.name.same & of_names != 0
+        && (!node.role.is_checkable() || needs_own_control(scene));
+    let verb = query.bits(|word| word.text == scene.part.verb_word);
+    let only_object = needs_own_control(scene)
+        && found.words.name.any() & query.telling() != 0
+        && found.words.own & verb == 0;
+    let has_menu = node.has(State::Collapsed) && scene.part.verb == Verb::Do;
+    if opens {
+        words.extend(split(&scene.part.subject));
+    } else if has_menu || only_object {
+        words.clear();
+    } else if scene.part.verb == Verb::Do {
         words.push(scene.part.verb_word.clone());
     }
     // A name that the page has only as text says where we are.
@@ -272,7 +330,7 @@ fn accounted(scene: &Scene, query: &Query, found: &Match) -> Vec<String> {
             words.extend(split(&name.text));
         }
     }
-    words.extend(superlative(&scene.rest()).map(|(word, _)| word));
+    words.extend(superlative(&scene.rest()).filter(|_| !only_object).map(|(word, _)| word));
     words.extend(name_words.into_iter().filter(|word| word == "s"));
     words.dedup();
     words

@@ -126,6 +126,14 @@ fn last_typed<'a>(scene: &'a Scene) -> Option<(&'a Past, usize)> {
 }
 
 fn send(scene: &Scene, field: usize, button: Option<usize>) -> Option<Choice> {
+    // What may have been sent without a sign of it is not sent again.
+    if scene.past.iter().any(|it| {
+        it.aim.purpose == Purpose::Commit
+            && it.verdict == Verdict::NoEffect
+            && matches!(it.action, Action::Click { .. })
+    }) {
+        return None;
+    }
     let node = &scene.nodes[field];
     let tried =
         scene.past.iter().rev().take_while(|past| past.aim.purpose == Purpose::Commit).count();

@@ -63,7 +63,15 @@ fn choose_for_part(mind: &mut Mind, scene: &Scene) -> Result<Option<Choice>> {
     if let Some(gesture) = gestures::next(mind, scene) {
         return Ok(gesture);
     }
-    let eager = || obstacles::cookie_banner(scene).or_else(|| widgets::assist(scene));
+    let interrupted = scene.history.last().is_some_and(|past| past.aim.purpose == Purpose::Place);
+    let eager = || {
+        let stray = || {
+            obstacles::dialog(scene).filter(|_| {
+                interrupted && scene.past.last().is_some_and(|it| it.verdict == Verdict::Failed)
+            })
+        };
+        obstacles::cookie_banner(scene).or_else(|| widgets::assist(scene)).or_else(stray)
+    };
     if let Some(choice) = (!single).then(eager).flatten() {
         return Ok(Some(choice));
     }
@@ -145,7 +153,9 @@ fn without_loops(scene: &Scene, choice: Choice) -> Choice {
         let same = std::mem::discriminant(&past.action) == std::mem::discriminant(action);
         same && past.mark == mark && past.before == before && past.aim == *aim
     };
-    match scene.past.iter().any(again) {
+    // Once is no circle if a dialog got in its way.
+    let dismissed = scene.past.iter().any(|past| past.aim.purpose == Purpose::Dismiss);
+    match scene.past.iter().filter(|past| again(past)).count() > usize::from(dismissed) {
         true => Choice::GiveUp {
             reason: format!("going in circles at {mark}, for: {}", scene.part.text),
         },

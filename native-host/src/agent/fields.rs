@@ -7,7 +7,7 @@ use super::mind::Mind;
 use super::scene::{Scene, aim, place as at_node, reads_as, stems};
 use crate::model::Constraint;
 use crate::rank::overlap::Query;
-use crate::rank::words::{self, is_filler, is_in, means, split};
+use crate::rank::words::{is_filler, is_in, means, split};
 use crate::rank::{self, Match};
 use anyhow::Result;
 use lopper_protocol::action::Action;
@@ -35,7 +35,10 @@ pub fn place(mind: &mut Mind, scene: &Scene) -> Result<Option<Choice>> {
         // A field that suits another value better is kept for that one.
         let is_free = |field: &&Match| {
             let mut firsts = fits.iter().filter_map(|other| other.2.first());
-            !firsts.any(|it| it.index == field.index && it.score > field.score + 0.1)
+            // A list of like things goes into its one field in turn.
+            let in_turn = scene.part.verb == Verb::Do
+                && fits.iter().all(|it| it.2.len() == 1 && it.1.kind == Kind::Name && it.1.quoted);
+            in_turn || !firsts.any(|it| it.index == field.index && it.score > field.score + 0.1)
         };
         let fields: Vec<Match> = fields.iter().filter(is_free).copied().collect();
         let Some(mut best) = fields.first().copied() else { continue };
@@ -80,9 +83,13 @@ pub fn is_search(node: &Node) -> bool {
 
 fn put(scene: &Scene, at: usize, text: String, value: Option<usize>) -> Choice {
     let (node, r#ref) = (&scene.nodes[at], at_node(at));
-    let words =
-        [split(&node.name), if node.has(State::Secret) { Vec::new() } else { split(&text) }]
-            .concat();
+    let old = node.value.as_deref().filter(|_| scene.part.verb == Verb::Change).unwrap_or_default();
+    let words = [
+        split(old),
+        split(&node.name),
+        if node.has(State::Secret) { Vec::new() } else { split(&text) },
+    ]
+    .concat();
     let action = match node.input.as_deref() {
         Some("date") => Action::Fill { r#ref, text: Date::parse(&text).map_or(text, Date::iso) },
         Some("time") => Action::Fill { r#ref, text: date::time(&text).unwrap_or(text) },
@@ -131,27 +138,36 @@ fn fields_for(mind: &mut Mind, scene: &Scene, value: &Value) -> Vec<Match> {
     }
     let shown = value.kind == Kind::Name && scene.showing(&value.text).next().is_some();
     let verb = ranking.query.bits(|word| word.text == part.verb_word && part.verb != Verb::Search);
+    let head = Query::new(&value.head);
     let begun = scene.achieved(&[Purpose::Use, Purpose::Place]).next_back();
     ranking.matches.retain_mut(|found| {
         let node = &scene.nodes[found.index];
         let shape = shape_fit(value, node);
         let led = !value.lead.is_empty() && split(&node.name).first() == Some(&value.lead);
-        let adjacent =
-            stems(&node.name).contains(&words::stem(&value.lead)) && !is_filler(&value.lead);
+        let adjacent = head.matcher().hits(&node.name).any() & head.telling() != 0;
         let empty = node.value.as_deref().is_none_or(str::is_empty) && !node.has(State::Filled);
         let is_new = begun.is_some_and(|past| scene.is_new_since(past, found.index));
         found.score += shape
             + 0.6 * f32::from(led || adjacent)
             + 0.1 * f32::from(is_new)
             + 0.5 * f32::from(searches && is_search(node))
-            + f32::from(empty) * if value.kind == Kind::Described { 1.0 } else { 0.03 };
+            + f32::from(empty) * if value.kind == Kind::Described { 2.0 } else { 0.03 };
         let labelled = led
             || shape > 0.0
             || found.words.own & telling & !verb != 0
             || found.meaning > SAME_MEANING;
         let names_other = scene.nodes[found.index].name.len() > 2 && part.verb != Verb::Type;
+        let mut others = scene.values_left().filter(|(_, it)| it.kind == Kind::Name && it.quoted);
+        let holds_old = others.clone().any(|(_, old)| node.value.as_ref() == Some(&old.text));
+        found.score += f32::from(holds_old);
         let allowed = match (value.kind, part.verb) {
-            (Kind::Name, Verb::Use | Verb::Find) => (led || adjacent) && !shown,
+            // "Rename X to Y" is typed only where X stands.
+            (Kind::Name, Verb::Change) if value.quoted => false,
+            (_, Verb::Change) if others.next().is_some() => holds_old || is_new,
+            _ if node.has(State::Multiline) && means(&value.head, "title name") => {
+                labelled && adjacent
+            }
+            (Kind::Name, Verb::Use | Verb::Find) => (led || adjacent || shape > 0.0) && !shown,
             (Kind::Name, Verb::Select | Verb::Uncheck) => {
                 labelled && (!shown || is_date || node.role != Role::Textbox)
             }

@@ -162,7 +162,8 @@ fn describe(outline: &Outline, found: &Match) -> String {
     let node = &outline.page.nodes[found.index];
     let role = if node.role == Role::Generic { Role::Button } else { node.role };
     let label = rank::described(outline, found.index).unwrap_or_else(|| rank::label(node));
-    let label = format!("{role} {}", shorten(&label, 70));
+    let term = rank::overlap::term(outline.page, found.index).map(|term| format!("{term} "));
+    let label = format!("{role} {}{}", term.unwrap_or_default(), shorten(&label, 70));
     let context =
         outline.context(found.index).filter(|_| found.words.near != 0 || node.name.is_empty());
     match context {

@@ -53,13 +53,29 @@ impl Scene<'_> {
         let is_spent = |past: &&Past| {
             let same = past.key == (node.document, node.element);
             let reloaded = past.key.0 != node.document && past.mark.contains(&node.name);
-            (same && (past.mark.contains(&node.name) || past.verdict != Verdict::Ok))
+            (same
+                && (self.part.count > 1
+                    || past.mark.contains(&node.name)
+                    || past.verdict != Verdict::Ok))
                 || (reloaded && self.part.count == 1 && past.mark == mark(self.outline, at))
+        };
+        // What failed because a dialog was in its way may be tried again once that is gone.
+        let cleared = self.past.iter().rposition(|past| past.aim.purpose == Purpose::Dismiss);
+        // A form that was sent can take the next value.
+        let sent = self
+            .past
+            .iter()
+            .rposition(|it| it.aim.purpose == Purpose::Commit && it.verdict == Verdict::Ok);
+        let counts = |(step, past): &(usize, &&Past)| {
+            past.aim.purpose != Purpose::Dismiss
+                && !(past.verdict == Verdict::Failed && Some(*step) < cleared)
+                && !(matches!(past.aim.purpose, Purpose::Place | Purpose::Commit)
+                    && Some(*step) <= sent)
         };
         node.role.is_control()
             && !node.has(State::Disabled)
             && !self.echoes.contains(&at)
-            && !self.past.iter().filter(|past| past.aim.purpose != Purpose::Dismiss).any(is_spent)
+            && !self.past.iter().enumerate().filter(counts).map(|(_, past)| past).any(is_spent)
     }
 
     /// Whether a step brought the node up, on the same page or by loading another.
@@ -79,7 +95,7 @@ impl Scene<'_> {
     }
 
     /// The values that no step has put in place or accounted for, with their numbers.
-    pub fn values_left(&self) -> impl Iterator<Item = (usize, &Value)> {
+    pub fn values_left(&self) -> impl Iterator<Item = (usize, &Value)> + Clone {
         self.part.values.iter().enumerate().filter(|(at, value)| {
             let placed = self
                 .achieved(&[Purpose::Place, Purpose::Assist])

@@ -83,7 +83,7 @@ pub async fn run(Cli { command, json, browser }: Cli) -> Exit {
                 Ok(terminal::say(String::from_utf8(script)?.trim_end()))
             }
             Command::Model { command } => models::run(&home, command, json).await,
-            Command::Eval(args) => tokio::task::block_in_place(|| eval::run(&home, args, json)),
+            Command::Eval(args) => eval::run(&home, args, json),
             Command::Trace(command) => traces::run(&home, command, json),
             Command::Sites(command) => sites::run(&home, command, json),
             Command::Secret(command) => secrets::run(&home, command, json),

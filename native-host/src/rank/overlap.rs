@@ -2,7 +2,7 @@
 
 use super::words::{self, is_filler, is_plain_verb, split, stem};
 use lopper_protocol::outline::Outline;
-use lopper_protocol::page::{BlockKind, Node, Role, State};
+use lopper_protocol::page::{BlockKind, Node, Page, Role, State};
 use std::collections::HashMap;
 
 /// A goal's words are the bits of a `u64`; later ones are not weighed.
@@ -129,7 +129,8 @@ pub fn overlaps(outline: &Outline, query: &Query) -> Vec<Overlap> {
     let overlap = |(at, node): (usize, &Node)| {
         let (name, mut hint, mut near, mut far) = (names[at], Hits::default(), 0, 0);
         if node.role.is_control() {
-            hint = matcher.hits(&format!("{} {}", node.caption, node.hint));
+            let label = term(page, at).unwrap_or_default();
+            hint = matcher.hits(&format!("{label} {} {}", node.caption, node.hint));
             hint.same |= *kinds.entry(kind(node)).or_insert_with(|| matcher.hits(kind(node)).same);
             hint.same |= node.options.iter().fold(0, |bits, it| bits | matcher.hits(it).same);
             hint.same |= if places.binary_search(&at).is_ok() { ordinal } else { 0 };
@@ -157,6 +158,13 @@ pub fn overlaps(outline: &Outline, query: &Query) -> Vec<Overlap> {
         Overlap { score: borrowed * covered / total + named, name, own, near: (near | far) & !own }
     };
     page.nodes.iter().enumerate().map(overlap).collect()
+}
+
+/// The short text with a colon that stands before a control: "Phone:".
+pub fn term(page: &Page, at: usize) -> Option<&str> {
+    let before = &page.nodes[at.checked_sub(1)?];
+    (before.role.is_text() && before.name.ends_with(':') && before.name.len() < 40)
+        .then_some(&before.name)
 }
 
 pub fn is_role_word(word: &str) -> bool {

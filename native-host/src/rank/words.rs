@@ -48,6 +48,9 @@ const MEANINGS: &[&str] = &[
     "help support справка помощь",
     "home homepage главная",
     "download скачать скачай",
+    "title заголовок заголовком",
+    "name имя именем название названием",
+    "issue task задача",
 ];
 
 /// Two words that are one in a label or a goal.

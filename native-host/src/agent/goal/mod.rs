@@ -22,6 +22,10 @@ pub struct Part {
     pub values: Vec<Value>,
     /// How many like controls it is meant for; `usize::MAX` for all.
     pub count: usize,
+    /// What an earlier clause said to find, and this one is about.
+    pub subject: String,
+    /// It is a step on a way through menus, and not the last.
+    pub leads_on: bool,
 }
 
 pub fn parse(goal: &str) -> Vec<Part> {
@@ -62,7 +66,7 @@ fn part(subject: &[Token], clause: &[Token]) -> Part {
         Some(described) if !subject.is_empty() => described.text = spell(subject),
         _ => {
             let mut names = values::values(&[&[Token::default()], subject].concat(), Verb::Use, 1);
-            names.iter_mut().for_each(|name| (name.cue, name.lead) = Default::default());
+            names.iter_mut().for_each(|name| (name.cue, name.lead, name.head) = Default::default());
             let cues = values.iter_mut().filter(|_| !subject.is_empty() && verb != Verb::Do);
             cues.for_each(|value| value.cue = format!("{} {}", spell(subject), value.cue));
             values.splice(0..0, names.into_iter().filter(|name| !name.text.is_empty()));
@@ -80,13 +84,8 @@ fn part(subject: &[Token], clause: &[Token]) -> Part {
         && !clause.iter().any(|it| it.is("case uppercase lowercase letters"));
     let text = [spell(subject), spell(clause)].join(if subject.is_empty() { "" } else { ", " });
     let verb_word = clause[..start].iter().map(|token| token.word.as_str()).collect();
-    Part {
-        text,
-        verb,
-        verb_word,
-        values,
-        count: number.unwrap_or(if all { usize::MAX } else { 1 }),
-    }
+    let count = number.unwrap_or(if all { usize::MAX } else { 1 });
+    Part { text, verb, verb_word, values, count, subject: spell(subject), leads_on: false }
 }
 
 /// "Open File > Export > PDF" is one part for each step of the way.
@@ -96,9 +95,12 @@ fn path(clause: &[Token]) -> Option<Vec<Part>> {
     let text = spell(rest).replace("->", ">");
     let names: Vec<&str> =
         text.split(['>', '→']).map(|name| name.trim_matches([' ', '"'])).collect();
-    let step = |name: &&str| part(&[], &tokenize(&format!("Open \"{name}\"")));
+    let step = |(at, name): (usize, &&str)| Part {
+        leads_on: at + 1 < names.len(),
+        ..part(&[], &tokenize(&format!("Open \"{name}\"")))
+    };
     (start == 1 && names.len() > 1 && !names.contains(&""))
-        .then(|| names.iter().map(step).collect())
+        .then(|| names.iter().enumerate().map(step).collect())
 }
 
 /// Splits at the ends of sentences, and at "and", "then" or a comma where a verb follows.

@@ -12,6 +12,8 @@ const KEYS: &str = "username user login password passphrase pin email name title
 const LEADS: &str = "text message body description content comment note titled saying username \
     password passphrase pin title subject quantity текст текстом сообщение описанием заголовком \
     логин логином пароль паролем темой";
+/// Verbs whose "to" is followed by an addressee.
+const SENDS: &str = "forward send share перешли отправь";
 const NAMING: &str = "named called titled saying названием";
 const PLACES: &str = "as into in on for to from with at using в во как на из с для";
 const ARTICLES: &str = "the a an my your it that this them its этот это его ее";
@@ -24,6 +26,8 @@ pub struct Value {
     pub cue: String,
     /// The word just before it.
     pub lead: String,
+    /// The last word before it that is more than a preposition.
+    pub head: String,
     pub kind: Kind,
     pub quoted: bool,
 }
@@ -81,7 +85,14 @@ pub fn values(tokens: &[Token], verb: Verb, start: usize) -> Vec<Value> {
             _ => text,
         };
         let lead = span.start.checked_sub(1).map(|at| tokens[at].word.clone()).unwrap_or_default();
-        Value { text, cue: spell(&cue), lead, kind: *kind, quoted }
+        let words = tokens[before.min(span.start)..span.start].iter().rev().take(3);
+        let head = words.map(|it| it.word.clone()).find(|it| !is_filler(it)).unwrap_or_default();
+        let (head, cue) = match lead.as_str() {
+            "titled" => ("title".into(), format!("{} title", spell(&cue))),
+            "named" | "called" => ("name".into(), format!("{} name title", spell(&cue))),
+            _ => (head, spell(&cue)),
+        };
+        Value { text, cue, lead, head, kind: *kind, quoted }
     };
     spans.iter().enumerate().map(value).collect()
 }
@@ -127,7 +138,9 @@ fn literals(tokens: &[Token], verb: Verb, start: usize) -> Vec<(Range<usize>, Ki
             () => at,
         };
         if end > at {
-            let firm = token.text.contains("{{") || (fills && (after(LEADS) || labelled));
+            let addressed = start == 1 && tokens[0].is(SENDS) && after("to with");
+            let firm =
+                token.text.contains("{{") || addressed || (fills && (after(LEADS) || labelled));
             let kind = match () {
                 () if at > 1 && tokens[at - 2].is("ends ending заканчивается") => {
                     Kind::Ending
