@@ -127,6 +127,15 @@ class Popup:
             self.driver.execute_cdp_cmd("Emulation.setEmulatedMedia", {"features": [dark]})
         self.until(lambda: self.call('matchMedia("(prefers-color-scheme: dark)").matches'))
 
+    def press_stop_shortcut(self):
+        if self.driver.name == "firefox":
+            with self.driver.context(self.driver.CONTEXT_CHROME):
+                self.all(":root")[0].send_keys(Keys.ALT, Keys.SHIFT, "x")
+        else:
+            key = {"key": "X", "code": "KeyX", "windowsVirtualKeyCode": 88, "nativeVirtualKeyCode": 88}
+            pressed = {"type": "rawKeyDown", "modifiers": 1 | 8, **key}
+            self.driver.execute_cdp_cmd("Input.dispatchKeyEvent", pressed)
+
     def open_from_toolbar(self):
         [tab] = self.call('await chrome.tabs.query({url: "http://*/*"})')
         self.call(f"await chrome.windows.update({tab['windowId']}, {{focused: true}})")

@@ -2,7 +2,7 @@
 
 import { barsFor } from "./bars.js";
 import { attempt, byId, coalesced, command, copier, counted, duration, fill, grouped, iconButton, make, note } from "./dom.js";
-import { activity, ask } from "./host.js";
+import { ask } from "./host.js";
 import { light } from "./marks.js";
 import { site, tab } from "./tab.js";
 import { onTrace, run, shownStep } from "./trace.js";
@@ -60,7 +60,7 @@ function lighting(node) {
   const onpointerenter = () => {
     const [mark, url] = [controls.get(node)?.mark, shownStep()?.step.url ?? ""];
     const here = run.trace?.tab === tab?.id && URL.canParse(url) && new URL(url).hostname === site();
-    if (mark && here && (!activity.busy || run.waiting)) light([mark]);
+    if (mark && here) light([mark]);
   };
   return { onpointerenter, onpointerleave: () => light([]) };
 }

@@ -83,11 +83,12 @@ function facts({ interface: from, model, started, steps }) {
   const when = new Date(started * 1000);
   const today = when.toDateString() === new Date().toDateString();
   const ms = steps.reduce((sum, step) => sum + milliseconds(step), 0);
+  const taken = steps.filter((step) => step.report).length;
   return [
     when.toLocaleString([], { timeStyle: "short", dateStyle: today ? undefined : "medium" }),
     INTERFACES[from],
     model.replace(/^.*[\\/]|\.gguf$/g, ""),
-    `${counted(steps.filter((step) => step.report).length, "step")} in ${duration(ms)}`,
+    ...(taken ? [`${counted(taken, "step")} in ${duration(ms)}`] : []),
   ];
 }
 

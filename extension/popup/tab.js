@@ -12,10 +12,10 @@ export const inToolbar = location.hash === "#toolbar";
 export const inTab = Boolean(own);
 export let tab = await find();
 
-/** @type {(() => void)[]} */
+/** @type {((another: boolean) => void)[]} */
 const listeners = [];
 
-/** @param {() => void} listener Called when the view is about another tab, or the tab has loaded another page. */
+/** @param {(another: boolean) => void} listener Called when it is another tab, or the tab shows another page. */
 export const onTabChange = (listener) => listeners.push(listener);
 
 /** The tab's host name; empty unless it shows a web page. */
@@ -39,7 +39,8 @@ async function find() {
 async function follow(loaded = false) {
   const before = tab;
   tab = await find();
-  if (loaded || before?.id !== tab?.id || before?.url !== tab?.url) listeners.forEach((listener) => listener());
+  const another = before?.id !== tab?.id;
+  if (loaded || another || before?.url !== tab?.url) listeners.forEach((listener) => listener(another));
 }
 
 api.tabs.onActivated.addListener(() => follow());

@@ -2,7 +2,7 @@
 
 import { byId, capitalised, coalesced, fill, make } from "./dom.js";
 import { activity, ask, onActivity } from "./host.js";
-import { tab } from "./tab.js";
+import { onTabChange, tab } from "./tab.js";
 import { onViewChange, shownView } from "./views.js";
 
 /** @import { Choice, ShownRun, Step, StepId } from "../protocol" */
@@ -94,4 +94,5 @@ byId("step-before").onclick = () => showStep(Math.max(picker.selectedIndex - 1, 
 byId("step-after").onclick = () => showStep(Math.min(picker.selectedIndex + 1, picker.length - 1));
 onViewChange(announce);
 onActivity(loadRun);
+onTabChange((another) => another && !run.live && showRun(null));
 void loadRun();

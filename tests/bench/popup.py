@@ -8,7 +8,7 @@ from statistics import median
 
 sys.path[:0] = [str(Path(__file__).parents[1] / folder) for folder in ("", "acceptance")]
 
-from corpus import DOWNLOADS, arguments, load_pages, visit
+from corpus import DOWNLOADS, arguments, load_pages, package_dir
 from popup_driver import Popup, attached
 from site_server import serving
 
@@ -48,7 +48,7 @@ def main() -> None:
     args.only = args.only or ["py-index"]
     page = load_pages(args)[0]
     with attached(args.browser) as (lopper, popup), serving(DOWNLOADS) as site:
-        visit(lopper, site, page, [])
+        lopper("open", f"{site.origin}/{package_dir(page)}/{page['path']}", seconds=120)
         popup.open()
         paints = [first_paint(popup) for _ in range(OPENINGS)]
         print(f"{'first paint':18} {median(paints):6.0f} ms, at most {max(paints):.0f}")

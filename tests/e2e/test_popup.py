@@ -199,13 +199,17 @@ def test_a_task_is_stepped_confirmed_and_goes_on_without_the_popup(lopper, popup
     popup.until(lambda: popup.call("await chrome.action.getBadgeText({})") == "")
 
 
-def test_stop_ends_a_task(lopper, popup):
+@pytest.mark.parametrize("by", ["button", "shortcut"])
+def test_stop_ends_a_task(lopper, popup, by):
     lopper.show(FORM)
     popup.open()
     run(popup, 'Type "Ann" into Name, then tick Gift wrap', "#single")
     popup.says("#run-state", "Paused", 60)
     assert popup.call("await chrome.action.getTitle({})") == "Lopper is working"
-    popup.click("#stop")
+    if by == "button":
+        popup.click("#stop")
+    else:
+        popup.press_stop_shortcut()
     popup.says("#result", "Stopped by the user")
     assert "checked" not in lopper.text()
 

@@ -33,9 +33,7 @@ pub fn handle(call: JsValue) -> Result<String, String> {
     if !is_on(&call.site) || call.document.is_some_and(|wanted| wanted != DOCUMENT.with(|id| *id)) {
         return Err("the page has been replaced by another".into());
     }
-    if !matches!(call.query, Query::Inspect(_)) {
-        inspect::clear();
-    }
+    inspect::make_way_for(&call.query);
     match call.query {
         Query::Inspect(query) => inspect::answer(query),
         Query::Look(look) => json(&seen(see::look(look).into_page())),

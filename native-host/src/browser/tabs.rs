@@ -64,7 +64,8 @@ impl Session {
         if let Ok(tab) = self.tab().await {
             let browser = &self.host.browser;
             let taken = |(name, held): (&String, &TabId)| {
-                *held == tab && !name.is_empty() && *name != self.caller.name
+                let only_looks = name.starts_with("popup-page");
+                *held == tab && !name.is_empty() && !only_looks && *name != self.caller.name
             };
             let free = self.caller.name.is_empty() || !locked(&browser.working).iter().any(taken);
             if (named || (free && browser.log(tab, |log| log.own)))

@@ -28,6 +28,7 @@ struct Scene {
     surface: Option<(Element, Element)>,
     boxes: Vec<Target>,
     lit: Vec<Target>,
+    blank_until: f64,
 }
 
 thread_local! {
@@ -51,6 +52,10 @@ pub fn show_boxes(targets: Vec<Target>) {
 
 pub fn light(targets: Vec<Target>) {
     change(|scene| scene.lit = targets);
+}
+
+pub fn keep_blank(ms: f64) {
+    change(|scene| scene.blank_until = dom::now() + ms);
 }
 
 pub fn remove() {
@@ -82,7 +87,7 @@ impl Target {
 fn change(change: impl FnOnce(&mut Scene)) {
     SCENE.with_borrow_mut(|scene| {
         change(scene);
-        if !scene.boxes.is_empty() || !scene.lit.is_empty() {
+        if !(scene.boxes.is_empty() && scene.lit.is_empty()) && dom::now() >= scene.blank_until {
             scene.surface = scene.surface.take().or_else(surface);
             scene.surface.as_ref().inspect(|(_, canvas)| draw(canvas, scene));
         } else if let Some((host, _)) = scene.surface.take() {

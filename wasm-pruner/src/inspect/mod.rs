@@ -6,7 +6,11 @@ mod pick;
 
 use crate::dom::{self, Flat, Loose};
 use crate::json;
+use lopper_protocol::content::Query;
 use lopper_protocol::popup::{Drawing, Inspect};
+
+/// An action that was stopped is never verified.
+const LONGEST_ACTION_MS: f64 = 30_000.0;
 
 pub fn answer(query: Inspect) -> Result<String, String> {
     match query {
@@ -25,8 +29,18 @@ pub fn answer(query: Inspect) -> Result<String, String> {
     json(&())
 }
 
-/// Leaves the page as it was. Lopper's own marks must be neither read nor taken for an effect.
-pub fn clear() {
+/// Lopper's own marks must be neither read nor taken for the effect of an action.
+pub fn make_way_for(query: &Query) {
+    match query {
+        Query::Inspect(_) => return,
+        Query::Begin { .. } | Query::Perform(_) => canvas::keep_blank(LONGEST_ACTION_MS),
+        Query::Verify => canvas::keep_blank(0.0),
+        _ => {}
+    }
+    clear();
+}
+
+fn clear() {
     pick::stop();
     canvas::remove();
 }
