@@ -28,7 +28,7 @@ export type Drawing = { "boxes": Array<Mark> } | { "light": Array<Mark> } | { "r
 
 export type Engine = "wasm" | "js";
 
-export type Event = { "is": "request_started", id: string, url: string, } | { "is": "request_ended", id: string, status: number, retry_after: string | null, } | { "is": "navigating", top: boolean, } | { "is": "redirected", url: string, } | { "is": "committed", top: boolean, } | { "is": "parsed", top: boolean, } | { "is": "loaded", top: boolean, } | { "is": "navigation_failed", top: boolean, error: string, } | { "is": "moved", top: boolean, } | { "is": "opened", child: number, } | { "is": "download", id: number, path: string, state: string, referrer: string, } | { "is": "closed" };
+export type Event = { "is": "request_started", id: string, url: string, } | { "is": "request_ended", id: string, status: number, retry_after: string | null, } | { "is": "navigating", top: boolean, } | { "is": "redirected", url: string, } | { "is": "committed", top: boolean, } | { "is": "parsed", top: boolean, } | { "is": "loaded", top: boolean, } | { "is": "navigation_failed", top: boolean, error: string, } | { "is": "moved", top: boolean, } | { "is": "opened", child: number, } | { "is": "download", id: number, path: string, state: string, referrer: string, age_ms: number, } | { "is": "closed" };
 
 export type Exit = "ok" | "failed" | "usage" | "no_browser" | "needs_user";
 

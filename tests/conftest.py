@@ -92,3 +92,14 @@ def running(request):
 def lopper(running, pages):
     running[1].transcript.clear()
     return Driver(*running, pages)
+
+
+@pytest.fixture
+def hidden(lopper, pages):
+    """The same, with the working tab behind another."""
+    behind = lopper("open", pages.write("<p>Lopper's tab</p>"))["tab"]
+    front = lopper("new-tab", pages.write("<p>The user's tab</p>"))["tab"]
+    lopper("snapshot", "--tab", behind)
+    yield lopper
+    lopper("close-tab", front)
+    lopper("switch-tab", behind)

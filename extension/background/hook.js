@@ -8,13 +8,16 @@
  * @param {string | null} accept
  */
 export function standIn(channel, accept) {
-  const LEASE_MS = 40_000;
+  /** The page gets its own back if the content script says nothing for this long: at first, and later. */
+  const LEASE_MS = [5000, 12_000];
   /** Frameworks render in microtasks, which belong to the code that queued them. */
   const MICROTASK_TURNS = 40;
   const FRAME_MS = 16;
+  const LONGEST_ANIMATION_MS = 1500;
   const page = /** @type {any} */ (window);
   const { setTimeout, clearTimeout, cancelAnimationFrame } = page;
   const lease = new AbortController();
+  let expiry = setTimeout.call(page, () => lease.abort(), LEASE_MS[0]);
   const report = (/** @type {object} */ what) =>
     dispatchEvent(new CustomEvent(channel, { detail: JSON.stringify(what) }));
 
@@ -183,16 +186,39 @@ export function standIn(channel, accept) {
     });
   }
 
+  /**
+   * What fades in never begins to in a hidden tab, so it is taken to its end.
+   * @param {Document | ShadowRoot} root
+   */
+  function finishAnimations(root) {
+    for (const animation of /** @type {any[]} */ (root.getAnimations())) {
+      const { effect, playState, transitionProperty: propertyName, animationName } = animation;
+      if (playState !== "running" || !(effect?.getComputedTiming().endTime < LONGEST_ANIMATION_MS)) continue;
+      enter("animation");
+      animation.finish();
+      const init = { bubbles: true, propertyName, animationName };
+      if (propertyName) effect.target.dispatchEvent(new TransitionEvent("transitionend", init));
+      else if (animationName) effect.target.dispatchEvent(new AnimationEvent("animationend", init));
+      else animation.dispatchEvent(new AnimationPlaybackEvent("finish"));
+      void leave();
+    }
+    for (const { shadowRoot } of root.querySelectorAll("*")) if (shadowRoot) finishAnimations(shadowRoot);
+  }
+  if (document.hidden) finishAnimations(document);
+
   /** A hidden tab's timers run once a second at best, so the host's clock drives them. */
   function tick() {
+    clearTimeout.call(page, expiry);
+    expiry = setTimeout.call(page, () => lease.abort(), LEASE_MS[1]);
+    if (!document.hidden) return;
     for (const [id, { due, hurry }] of [...awaited]) {
       if (due <= performance.now() && awaited.has(id)) hurry();
     }
+    finishAnimations(document);
   }
   addEventListener(`${channel}-acting`, () => running++, lease);
   addEventListener(`${channel}-acted`, () => running--, lease);
   addEventListener(`${channel}-tick`, tick, lease);
   addEventListener(`${channel}-over`, () => lease.abort(), lease);
   addEventListener("pagehide", () => lease.abort(), lease);
-  setTimeout.call(page, () => lease.abort(), LEASE_MS);
 }

@@ -66,6 +66,8 @@ def test_keys_have_their_default_effects(lopper, pages):
         ("Backspace", "Text"),
         ("Home", ""),
         ("x", "xa"),
+        ("End", ""),
+        ("Space", ""),
         ("Tab", "Word"),
         ("n", "Word"),
         ("Tab", "Two"),
@@ -107,6 +109,9 @@ LISTS = {
     "no roles": """<div><button id=it onclick="menu.hidden = false">Pick</button>
         <ul id=menu hidden><li>Bergen<li>Oslo</ul></div>
         <script>menu.addEventListener("click", e => { menu.hidden = true; report(it.textContent = e.target.textContent.trim()) })</script>""",
+    "holds its options": """<div id=it role=combobox tabindex=0 aria-label=Pick onclick="menu.hidden ^= 1">
+        <input type=hidden><span id=shown>None</span><div id=menu role=listbox hidden><p role=option>Bergen<p role=option>Oslo</div></div>
+        <script>menu.onclick = e => report(shown.textContent = e.target.textContent)</script>""",
     "asks a server": """<input id=it role=combobox aria-label=Pick><div id=menu role=listbox></div><script>
         it.oninput = () => setTimeout(async () => {
           await fetch("/report.js?delay_ms=300");
@@ -214,20 +219,13 @@ def test_a_window_that_the_page_opens_is_worked_in_until_it_closes(lopper, pages
     assert "Main page" in lopper.text()
 
 
-def test_a_hidden_tab_runs_its_timers_frames_and_focus_events(lopper, pages):
-    url = pages.write(f"""<input aria-label=Name onchange="report('changed')" onfocus="report('focused')">
+def test_a_hidden_tab_runs_its_timers_frames_and_focus_events(hidden, pages):
+    hidden.show(f"""<input aria-label=Name onchange="report('changed')" onfocus="report('focused')">
         <button onclick="setTimeout(() => requestAnimationFrame(() => say('hidden ' + document.hidden)), 200)">Go</button>{OUT}""")
-    behind = lopper("open", url)["tab"]
-    front = lopper("new-tab", pages.write("<p>The user's tab</p>"))["tab"]
-    try:
-        lopper("snapshot", "--tab", behind)
-        ok(lopper("fill", lopper.ref("Name"), "Ann"))
-        assert "hidden true" in ok(lopper("click", lopper.ref("Go")))
-        assert pages.reported("focused") and pages.reported("changed")
-        assert pages.site.reports.count("changed") == 1
-    finally:
-        ok(lopper("close-tab", front))
-        ok(lopper("switch-tab", behind))
+    ok(hidden("fill", hidden.ref("Name"), "Ann"))
+    assert "hidden true" in ok(hidden("click", hidden.ref("Go")))
+    assert pages.reported("focused") and pages.reported("changed")
+    assert pages.site.reports.count("changed") == 1
 
 
 def test_a_window_of_its_own_keeps_a_page_visible(lopper, pages):

@@ -79,6 +79,15 @@ def address(served):
 
 @pytest.mark.parametrize("library", widgets.NAMES)
 def test_the_library_ends_up_in_the_state_that_the_verdict_claims(lopper, pages, address, library):
+    check(lopper, pages, address, library)
+
+
+@pytest.mark.parametrize("library", ["mui", "shoelace", "flatpickr"])
+def test_what_fades_in_can_be_used_in_a_hidden_tab(hidden, pages, address, library):
+    check(hidden, pages, address, library)
+
+
+def check(lopper, pages, address, library):
     lopper.product.open(f"{address}?{library}")
     for action, name, argument, state in STEPS[library]:
         ref = lopper.ref(name)

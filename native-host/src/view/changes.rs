@@ -5,10 +5,12 @@ use super::{SCREEN_CHARS, Unit, fit, is_in_front};
 use crate::host::{Session, locked};
 use lopper_protocol::command::View;
 use lopper_protocol::outline::{Outline, shorten};
-use lopper_protocol::page::{Change, Node, Page};
+use lopper_protocol::page::{BlockKind, Change, Node, Page};
+use std::collections::BTreeSet;
 
 const BUDGET: u32 = 300;
 const MOST_REMOVED: usize = 3;
+const MOST_NODES_IN_A_ROW: usize = 24;
 
 /// The address and the screen of a page that has just been loaded.
 pub fn new_page(session: &Session, page: &Page) -> String {
@@ -19,6 +21,7 @@ pub fn new_page(session: &Session, page: &Page) -> String {
 
 /// Added (`+`), changed (`~`) and removed (`-`) nodes; empty if there are none.
 pub fn diff(session: &Session, page: &Page, removed: &[Node]) -> String {
+    let page = &with_whole_rows(page);
     let outline = Outline::new(page);
     let mut marked: Vec<usize> =
         (0..page.nodes.len()).filter(|&at| page.nodes[at].change.is_some()).collect();
@@ -49,6 +52,23 @@ pub fn diff(session: &Session, page: &Page, removed: &[Node]) -> String {
     let mut refs = locked(&session.host.browser.refs);
     let shown = fit(page, &units, Some(BUDGET), &refs, &text);
     text(&shown, &mut |node| refs.show(node.key()))
+}
+
+/// A table row with only its new cells would read as a row with holes.
+fn with_whole_rows(page: &Page) -> Page {
+    let row = |node: &Node| page.enclosing(node, |kind| kind == BlockKind::Row);
+    let added = page.nodes.iter().filter(|node| node.change == Some(Change::Added));
+    let outline = Outline::new(page);
+    let mut whole = page.clone();
+    for cells in
+        added.filter_map(row).collect::<BTreeSet<_>>().into_iter().map(|row| outline.range(row))
+    {
+        // A longer one lays out the page.
+        if cells.len() <= MOST_NODES_IN_A_ROW {
+            whole.nodes[cells].iter_mut().for_each(|node| node.change = Some(Change::Added));
+        }
+    }
+    whole
 }
 
 fn gone(removed: &[Node]) -> Option<String> {

@@ -152,7 +152,12 @@ fn in_reading_order(
         vec![Shown { index, context: context.flatten(), most_chars }]
     };
     let mut indices: Vec<usize> = (0..page.nodes.len()).filter(|&at| is_wanted(at)).collect();
-    indices.sort_by_cached_key(|&at| !is_in_front(page, at));
+    // A budget goes to the page's own content before the bars that every page of a site has.
+    let is_bar =
+        |kind| matches!(kind, BlockKind::Navigation | BlockKind::Banner | BlockKind::Footer);
+    indices.sort_by_cached_key(|&at| {
+        (!is_in_front(page, at), page.enclosing(&page.nodes[at], is_bar).is_some())
+    });
     indices.into_iter().map(unit).collect()
 }
 

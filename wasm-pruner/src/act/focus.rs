@@ -51,6 +51,13 @@ fn announce(before: &Option<Element>) {
     if *before == after || dom::document().has_focus().unwrap_or(false) {
         return;
     }
+    // There Firefox does not take the selection along into an editor.
+    let selection = dom::window().invoke("getSelection", &[]);
+    if let Some(editor) = after.as_ref().filter(|at| at.flag("isContentEditable"))
+        && !editor.invoke("contains", &[selection.property("anchorNode")]).is_truthy()
+    {
+        selection.invoke("collapse", &[editor.into(), 0.into()]);
+    }
     let tell = |at: &Option<Element>, related: &Option<Element>, own: &str, bubbling: &str| {
         if let Some(at) = at {
             let related = ("relatedTarget", related.clone().map_or(JsValue::NULL, Into::into));

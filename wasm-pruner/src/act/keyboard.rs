@@ -3,6 +3,7 @@
 use super::key::Key;
 use super::{Attempt, choose, events, focus, pointer, reach, refuse, scroll, typing};
 use crate::dom::{self, Flat, Loose};
+use crate::see::{control, role::Tag};
 use crate::verify::{self, Expectation};
 use lopper_protocol::action::Direction;
 use web_sys::Element;
@@ -99,8 +100,15 @@ pub fn press(element: Option<&Element>, chord: &str) -> Attempt {
     verify::note_focus();
     let caret = verify::caret();
     let focused = dom::focused();
+    // Enter in an input is to send its form.
+    if let Some(field) = focused
+        .clone()
+        .filter(|at| typing::is_typed_into(at) && !(at.is("input") && key.name == "Enter"))
+    {
+        verify::expect(Expectation::Edited { from: control::value(&Tag::of(&field)), field });
+    }
     key.strike();
-    // Keys that write are judged by the diff: a page that refuses one may still move the caret.
+    // A page that refuses a key which writes may still move the caret.
     if dom::focused() == focused && (key.control || key.meta || (35..=40).contains(&key.code)) {
         verify::expect(Expectation::Caret(caret));
     }

@@ -121,7 +121,9 @@ fn fill(element: &Element, text: &str, deed: &Deed) -> Attempt {
         };
     }
     let is_list = tag.name == "select"
-        || (tag.aria_role() == "combobox" && !element.is(":read-write,:has(input)"));
+        || (tag.aria_role() == "combobox"
+            && !element.is(":read-write")
+            && !element.find_all("input").iter().any(Flat::has_box));
     if is_list {
         return choose::select(element, &[text.to_owned()], deed);
     }

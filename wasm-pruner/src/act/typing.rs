@@ -39,7 +39,11 @@ pub fn is_typed_into(element: &Element) -> bool {
 pub fn field(element: &Element) -> Attempt<Element> {
     reach::enabled(element)?;
     let takes_text = |at: &Element| at.is(":read-write,input:is([type=range],[type=color])");
-    match element.find_all("input,textarea,[contenteditable]").into_iter().find(takes_text) {
+    match element
+        .find_all("input,textarea,[contenteditable]")
+        .into_iter()
+        .find(|at| takes_text(at) && at.has_box())
+    {
         _ if takes_text(element) => Ok(element.clone()),
         Some(inner) => Ok(inner),
         None if element.is("[readonly]") => {

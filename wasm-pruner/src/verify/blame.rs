@@ -1,7 +1,7 @@
 //! From the elements that changed to the nodes of the page: which differences are the action's.
 
 use super::activity::{Activity, Cause, animations};
-use crate::dom::{Flat, Loose};
+use crate::dom::{self, Flat, Loose};
 use crate::see::{Sight, role};
 use js_sys::Map;
 use std::collections::BTreeSet;
@@ -107,7 +107,11 @@ fn shows(element: &Element, attribute: &str, old: &str) -> bool {
             old.symmetric_difference(&new)
                 .any(|rule| !rule.is_empty() && !rule.starts_with("outline") && lasting(rule))
         }
-        "src" | "srcset" | "d" | "fill" | "transform" | "points" | "type" => true,
+        "src" => {
+            let base = element.property("baseURI");
+            dom::construct("URL", &[old.into(), base]).string("href") != element.string("src")
+        }
+        "srcset" | "d" | "fill" | "transform" | "points" | "type" => true,
         _ => attribute.starts_with("data-") && is_styled(element, &[format!("[{attribute}")]),
     }
 }

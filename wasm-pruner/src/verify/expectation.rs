@@ -37,6 +37,11 @@ pub enum Expectation {
         typed: bool,
     },
     Files(Element),
+    /// The field no longer holds this. A snapshot does not show a space or a line more or less.
+    Edited {
+        field: Element,
+        from: String,
+    },
     /// The [`caret`] is no longer this.
     Caret(String),
     /// The element is no longer in this box of the document.
@@ -112,6 +117,9 @@ impl Expectation {
                     || page_changed,
                 "the page shows no sign of having taken the file".into(),
             ),
+            Self::Edited { field, from } => {
+                (control::value(&Tag::of(field)) != *from).then_some(Postcondition::Holds)
+            }
             Self::Caret(before) => (caret() != *before).then_some(Postcondition::Holds),
             Self::Moved { element, from } => {
                 let (now, from) = (dom::in_document(element.rect()).centre(), from.centre());
@@ -145,12 +153,18 @@ pub fn caret() -> String {
     }
 }
 
-/// The text of the list, and of each box around it that is clear of the open options.
+/// The text of the list and of each box around it, less open options and announcements.
 pub fn surroundings(list: &Element, open_option: Option<&Element>) -> Vec<String> {
-    let apart = |near: &Element| {
-        !(near.is("html,body") || open_option.is_some_and(|option| near.holds(option)))
+    let menu =
+        open_option.and_then(|option| option.lineage().take_while(|at| !at.holds(list)).last());
+    let text = |near: Element| {
+        let menu = menu.clone().filter(|menu| near.holds(menu));
+        let apart = near.find_all("[aria-live]").into_iter().chain(menu);
+        apart.fold(near.string("innerText"), |text, part| {
+            text.replacen(&part.string("innerText"), "\n", 1)
+        })
     };
-    list.lineage().take(5).take_while(apart).map(|near| near.string("innerText")).collect()
+    list.lineage().take(5).take_while(|near| !near.is("html,body")).map(text).collect()
 }
 
 /// How often the label stands in the text. A line of its own counts twice.

@@ -217,6 +217,17 @@ fn has_scrolled(open: &Open, after: &Sight, activity: &Activity) -> bool {
         matches!(expected, Expectation::Scrolled { .. })
             && expected.judge(false) == Some(Postcondition::Holds)
     };
+    // Lopper scrolls a list itself to reach an option or a field.
+    let fills = |expected: &Expectation| {
+        use Expectation::*;
+        matches!(
+            expected,
+            Value { .. } | Typed { .. } | Chosen { .. } | Selected { .. } | Checked { .. }
+        )
+    };
+    if open.expectations.iter().any(fills) {
+        return false;
+    }
     let grown_by_itself = !same_height && !activity.wrote(Cause::Likely);
     open.expectations.iter().any(asked)
         || activity.panes.iter().any(|pane| !pane.is("html"))

@@ -105,7 +105,7 @@ pub fn end() -> Option<Activity> {
 }
 
 pub fn start_of_task() {
-    tick();
+    tell("tick");
     drain();
     with(|activity| {
         activity.running.push(true);
@@ -149,7 +149,7 @@ pub fn before_click() {
 }
 
 pub fn rest(judged: bool, answered: bool) -> Rest {
-    tick();
+    tell("tick");
     drain();
     with(|activity| {
         if answered {
@@ -161,12 +161,6 @@ pub fn rest(judged: bool, answered: bool) -> Rest {
 
 fn with<T: Default>(use_it: impl FnOnce(&mut Activity) -> T) -> T {
     ACTIVITY.with_borrow_mut(|activity| activity.as_mut().map(use_it)).unwrap_or_default()
-}
-
-fn tick() {
-    if dom::document().hidden() {
-        tell("tick");
-    }
 }
 
 fn drain() {

@@ -19,11 +19,14 @@ impl Walker {
             return self.children(&tag);
         }
         if let Some(role) = tag.control_role() {
-            if role == Role::Combobox
-                && !tag.is_native_field()
-                && tag.element.find("input").is_some()
-            {
-                return self.children(&tag);
+            if role == Role::Combobox && !tag.is_native_field() {
+                let shows = |selector| tag.element.find_all(selector).iter().any(Flat::has_box);
+                if shows("input") {
+                    return self.children(&tag);
+                }
+                if shows("[role=option]") {
+                    return self.container(&tag, role);
+                }
             }
             let inner = || tag.element.find_all(role::CONTROLS).iter().any(Flat::is_seen);
             let is_long = || {
