@@ -189,7 +189,7 @@ def show(name: str, rows: list[list[float]]) -> None:
     print(f"{name:16}" + "".join(f"{t:7.0f}{c:6.0f}{s:8.2f} |" for t, c, s in rows), flush=True)
 
 
-def main() -> None:
+def main(ours: type[Driver] = Lopper, theirs: type[Driver] = Playwright) -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("only", nargs="*", help="names of tasks")
     parser.add_argument("--search", action="store_true")
@@ -204,8 +204,8 @@ def main() -> None:
     with serving(DOWNLOADS) as site, launched("chromium") as lopper, tempfile.TemporaryDirectory() as scratch:
         quiet = {**os.environ, "DO_NOT_TRACK": "1"}
         servers = {
-            Lopper: StdioServerParameters(command=COMMAND, args=["mcp", "--yes"], env=lopper.env),
-            Playwright: StdioServerParameters(
+            ours: StdioServerParameters(command=COMMAND, args=["mcp", "--yes"], env=lopper.env),
+            theirs: StdioServerParameters(
                 command="npx", args=["--yes", PLAYWRIGHT, *flags], env=quiet, cwd=scratch
             ),
         }

@@ -89,7 +89,10 @@ def test_keys_have_their_default_effects(lopper, pages):
 
 def test_a_key_goes_to_the_frame_that_has_the_focus(lopper, pages):
     form = "<form onsubmit='say(`sent NAME`); return false'><input aria-label=NAME></form>" + OUT
-    lopper.show(f"<iframe src='{pages.write(form.replace('NAME', 'Inner'))}'></iframe>" + form.replace("NAME", "Outer"))
+    lopper.show(
+        f"<iframe src='{pages.write(form.replace('NAME', 'Inner'))}'></iframe>"
+        + form.replace("NAME", "Outer")
+    )
     for name in ["Inner", "Outer"]:
         ok(lopper("fill", lopper.ref(name), "x"))
         assert f"sent {name}" in ok(lopper("press", "Enter"))
