@@ -117,7 +117,13 @@ impl<'a> Outline<'a> {
     pub fn title(&self, index: usize) -> Option<usize> {
         let nodes = &self.page.nodes;
         let wordy = |&at: &usize| nodes[at].name.chars().filter(|c| c.is_alphabetic()).count() > 1;
-        let around = || self.surroundings(index);
+        // The scope of one of only two namesakes may be a whole sidebar, with the row inside it.
+        let scope = self.scope(index)?;
+        let inside = self.page.ancestors(nodes[index].block).take_while(|&at| at >= scope);
+        let row = inside.filter(|&at| self.is_row(at) && self.range(at).len() > 2).last();
+        let titled = |block: u32| self.range(block).any(|at| is_heading(self.page, &nodes[at]));
+        let range = self.range(row.filter(|_| !titled(scope)).unwrap_or(scope));
+        let around = || range.clone().filter(|&at| at != index);
         around()
             .filter(wordy)
             .find(|&at| is_heading(self.page, &nodes[at]))

@@ -67,7 +67,15 @@ const ERASERS: &[&str] = &[
 impl Level {
     pub fn block(&self, parent: u32) -> Block {
         use lopper_protocol::page::BlockKind::*;
-        let kind = self.tag.block_kind();
+        // A site's navigation often has the role of a menu, and is no more open than any list.
+        let stays = || {
+            self.tag.get("aria-expanded") == "false"
+                || (self.tag.aria_role() == "menu"
+                    && matches!(self.position(), "static" | "relative")
+                    && self.tag.element.is(":is(nav,aside) *"))
+        };
+        let kind =
+            Some(self.tag.block_kind()).filter(|&kind| kind != Menu || !stays()).unwrap_or(List);
         let named = matches!(kind, Dialog | Menu | Form | Group | Navigation | Table);
         let name =
             if named { super::name::clean(&super::name::given(&self.tag)) } else { String::new() };
