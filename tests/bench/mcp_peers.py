@@ -57,9 +57,12 @@ class Driver:
         raise NotImplementedError
 
     async def call(self, tool: str, arguments: dict[str, Any]) -> bool:
+        started = time.monotonic()
         result = await self.session.call_tool(tool, arguments)
         answer = "".join(getattr(block, "text", "") for block in result.content)
-        logging.info("> %s %s\n%s", tool, arguments, answer)
+        logging.getLogger("calls").info(
+            "> %.2f s %s %s\n%s", time.monotonic() - started, tool, arguments, answer
+        )
         self.calls += 1
         self.has_more = answer.endswith("browser_more)")
         self.tokens += self.count(tool + json.dumps(arguments)) + self.count(answer)
@@ -83,12 +86,13 @@ class Driver:
         return ref
 
     async def perform(self, step: Step) -> None:
-        tool, arguments = {
+        calls: dict[str, Call] = {
             "click": ("browser_click", {}),
             "type": ("browser_type", {"text": step.text}),
             "select": ("browser_select_option", {self.options_key: [step.text]}),
             "see": ("", {}),
-        }[step.verb]
+        }
+        tool, arguments = calls[step.verb]
         # A page may have replaced the element since it was shown, which costs a second try.
         for _ in range(2):
             ref = await self.find(step)

@@ -14,7 +14,7 @@ def offline(tmp_path):
     def run(*args, **options):
         env = {**os.environ, "LOPPER_HOME": str(tmp_path)}
         options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, **options}
-        return subprocess.run([COMMAND, *args], env=env, cwd=tmp_path, text=True, **options)
+        return subprocess.run([COMMAND, *args], check=False, env=env, cwd=tmp_path, text=True, **options)
 
     return run
 
@@ -52,7 +52,10 @@ def test_a_closed_pipe_is_quiet_and_a_full_disk_is_not(offline):
 def test_completions_complete(offline):
     ask = 'COMP_WORDS=(lopper sna); COMP_CWORD=1; _lopper lopper sna lopper; echo "${COMPREPLY[@]}"'
     script = offline("completions", "bash").stdout + ask
-    assert subprocess.run(["bash"], input=script, capture_output=True, text=True).stdout == "snapshot\n"
+    assert (
+        subprocess.run(["bash"], check=False, input=script, capture_output=True, text=True).stdout
+        == "snapshot\n"
+    )
 
 
 def test_colour_only_on_a_terminal(lopper):

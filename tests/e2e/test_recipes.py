@@ -88,7 +88,9 @@ def test_a_replay_keeps_off_sites_that_are_not_allowed(lopper, shop):
 
 def test_the_examples(lopper, shop):
     def run(*command):
-        done = subprocess.run([*command, shop.url], env=lopper.env, capture_output=True, text=True)
+        done = subprocess.run(
+            [*command, shop.url], check=False, env=lopper.env, capture_output=True, text=True
+        )
         assert done.returncode == 0, done.stdout + done.stderr
         assert PASSWORD not in done.stdout + done.stderr
         return done.stdout

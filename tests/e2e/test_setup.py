@@ -32,7 +32,9 @@ class User:
         self.data = self.folder / ".local/share/lopper"
 
     def __call__(self, *args):
-        done = subprocess.run([self.program, *args, "--json"], env=self.env, capture_output=True, timeout=90)
+        done = subprocess.run(
+            [self.program, *args, "--json"], check=False, env=self.env, capture_output=True, timeout=90
+        )
         return json.loads(done.stdout)
 
     def broken(self, *args):

@@ -50,15 +50,17 @@ def test_an_old_processor_is_told_why_the_model_cannot_run(dist, tmp_path):
         pytest.skip("needs qemu-user")
     old = ["qemu-x86_64", "-cpu", "Nehalem", next(dist.glob("*/lopper"))]
     env = {**os.environ, "LOPPER_HOME": str(tmp_path)}
-    assert subprocess.run([*old, "allow", "example.com"], env=env).returncode == 0
-    done = subprocess.run([*old, "model", "use", MODEL], env=env, capture_output=True, text=True)
+    assert subprocess.run([*old, "allow", "example.com"], check=False, env=env).returncode == 0
+    done = subprocess.run([*old, "model", "use", MODEL], check=False, env=env, capture_output=True, text=True)
     assert done.returncode == 1 and "AVX2" in done.stderr
 
 
 def test_mozilla_finds_no_error_in_the_store_package(dist, tmp_path):
     shutil.unpack_archive(next(dist.glob("*-firefox.zip")), tmp_path)
     lint = ["npx", "--yes", "web-ext@10", "lint", "--output=json", f"--source-dir={tmp_path}"]
-    done = subprocess.run(lint, env={**os.environ, "NO_UPDATE_NOTIFIER": "1"}, stdout=subprocess.PIPE)
+    done = subprocess.run(
+        lint, check=False, env={**os.environ, "NO_UPDATE_NOTIFIER": "1"}, stdout=subprocess.PIPE
+    )
     assert json.loads(done.stdout)["errors"] == []
 
 

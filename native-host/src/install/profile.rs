@@ -92,10 +92,12 @@ impl Profile<'_> {
     fn chromium(&self, command: &mut Command, user: &BaseDirs) -> Result<()> {
         let preferences = self.folder.join("Default/Preferences");
         if !preferences.exists() {
-            // Lopper's clicks are no gestures, so every download but the first would be held back.
-            let allowed =
-                r#"{"profile":{"default_content_setting_values":{"automatic_downloads":1}}}"#;
-            store::write(&preferences, allowed.as_bytes())?;
+            let first = serde_json::json!({
+                // Lopper's clicks are no gestures, so every download but the first would be held.
+                "profile": { "default_content_setting_values": { "automatic_downloads": 1 } },
+                "extensions": { "pinned_extensions": [manifest::extension_id(Family::Chromium)] },
+            });
+            store::write(&preferences, first.to_string().as_bytes())?;
         }
         let hosts = match self.browser.hosts(user) {
             Hosts::Folder(_) if !self.browser.borrows_hosts() => {

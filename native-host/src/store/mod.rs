@@ -33,7 +33,11 @@ pub fn read_toml<T: DeserializeOwned>(path: &Path, newest: u32) -> Result<T> {
     let text = read_text(path)?.replace("\r\n", "\n").replace('\r', "\n");
     let explain = |error: toml::de::Error| {
         let line = error.span().map_or(1, |span| text[..span.start].matches('\n').count() + 1);
-        let cause = error.message().trim().replace('\n', "; ");
+        // A word processor or a web page puts these in, and they look right to the eye.
+        let is_odd = |written: &str| written.contains(['\u{a0}', '“', '”', '‘', '’']);
+        let odd = text.lines().nth(line - 1).is_some_and(is_odd);
+        let odd = if odd { " (it has a no-break space or curly quotes)" } else { "" };
+        let cause = error.message().trim().replace('\n', "; ") + odd;
         anyhow::anyhow!("{}, line {line}: {cause}; correct that line", path.display())
     };
     let Versioned { version } = toml::from_str(&text).map_err(explain)?;
