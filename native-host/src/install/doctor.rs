@@ -90,7 +90,8 @@ pub async fn run(client: &Client) -> Result<Report> {
     let encoder = crate::rank::encoder_is_cached().then(|| "downloaded".into());
     check(
         "encoder",
-        encoder.context("missing, so goals are ranked by words alone; run `lopper setup`"),
+        encoder
+            .context("missing, so goals are ranked by words alone; run `lopper model get encoder`"),
     );
     let cure = checks.iter().find(|check| !check.ok).map(|check| {
         check.detail.split_once("; ").map_or(&*check.detail, |(_, cure)| cure).to_owned()

@@ -144,13 +144,22 @@ pub fn uninstall(home: &Home) -> Result<Vec<String>> {
             removed.push(format!("the registration with {}", browser.title));
         }
     }
-    let ours = ["extension", "manifests", "start-host.sh", "start-host.bat"];
-    for path in ours.iter().map(|name| home.join(name)).filter(|path| path.exists()) {
+    // By name, since `LOPPER_HOME` may be a folder with other things in it.
+    let folders = [home.join("extension"), home.join("manifests")];
+    let inside = folders.iter().filter_map(|folder| fs::read_dir(folder).ok()).flatten().flatten();
+    let is_ours = |path: &PathBuf| {
+        [Family::Chromium, Family::Firefox]
+            .iter()
+            .any(|family| path.file_prefix() == Some(family.name().as_ref()))
+    };
+    let starters = ["start-host.sh", "start-host.bat"].map(|name| home.join(name));
+    let ours = inside.map(|entry| entry.path()).filter(is_ours).chain(starters);
+    for path in ours.filter(|path| path.exists()) {
         let result = if path.is_dir() { fs::remove_dir_all(&path) } else { fs::remove_file(&path) };
         result.with_context(|| format!("cannot remove {}", path.display()))?;
         removed.push(path.display().to_string());
     }
-    // Fails, as it should, unless the home is empty now.
-    let _ = fs::remove_dir(home.root());
+    // Each fails, as it should, unless it is empty now.
+    folders.iter().map(PathBuf::as_path).chain([home.root()]).for_each(|at| _ = fs::remove_dir(at));
     Ok(removed)
 }
