@@ -4,7 +4,7 @@ import globals from "globals";
 const asMarkup = ["innerHTML", "outerHTML", "insertAdjacentHTML", "setHTMLUnsafe", "srcdoc"];
 
 export default [
-  { ignores: ["target", "dist", ".venv"] },
+  { ignores: ["target", "dist", ".tools", "tests/fuzz"] },
   js.configs.recommended,
   {
     languageOptions: { globals: { ...globals.browser, ...globals.webextensions } },

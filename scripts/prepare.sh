@@ -6,6 +6,7 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 tools=$root/.tools
 export LOPPER_TEST_MODELS=${LOPPER_TEST_MODELS:-$HOME/.cache/lopper-models}
 export PATH=$root/target/release:$tools/python/bin:$tools/conda/bin:$tools/bin:$HOME/.cargo/bin:$PATH
+export PYTHONPATH=$root/tests:$root/tests/acceptance:$root/examples${PYTHONPATH:+:$PYTHONPATH}
 
 has() { command -v "$1" >/dev/null; }
 

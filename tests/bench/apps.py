@@ -1,4 +1,3 @@
-#!/usr/bin/env python3
 """Multi-step tasks on real web apps, judged by each app's own state.
 
 usage: apps.py [todo] [shop] [forge]
@@ -19,8 +18,6 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from statistics import median
 from typing import Any
-
-sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "acceptance"))
 
 from fetch_pages import fetch
 from product import launched
@@ -98,7 +95,14 @@ def shop(folder: Path) -> Iterator[Task]:
     python = APPS / "shop" / "bin" / "python"
     if not python.exists():
         subprocess.run([sys.executable, "-m", "venv", APPS / "shop"], check=True)
-        install = [python, "-m", "pip", "install", "-q", "django-oscar[sorl-thumbnail]==4.2.1"]
+        install: list[str | Path] = [
+            python,
+            "-m",
+            "pip",
+            "install",
+            "-q",
+            "django-oscar[sorl-thumbnail]==4.2.1",
+        ]
         subprocess.run(install, check=True)
 
     def rows(query: str) -> list[Any]:
@@ -111,7 +115,7 @@ def shop(folder: Path) -> Iterator[Task]:
         return lambda _: (title, quantity) in rows(query)
 
     port = free_port()
-    with server([python, Path(__file__).parent / "apps" / "shop.py", folder, str(port)], port) as url:
+    with server([python, Path(__file__).with_name("oscar_shop.py"), folder, str(port)], port) as url:
         home = f"{url}/catalogue/"
         yield (
             home,
@@ -145,7 +149,7 @@ def shop(folder: Path) -> Iterator[Task]:
 def forge(folder: Path) -> Iterator[Task]:
     gitea = APPS / "forge" / "bin" / "gitea"
     if not gitea.exists():
-        create = ["micromamba", "create", "-qy", "-p", APPS / "forge", "-c", "conda-forge", "gitea"]
+        create = ["micromamba", "create", "-qy", "-p", str(APPS / "forge"), "-c", "conda-forge", "gitea"]
         subprocess.run(create, check=True)
     port, settings = free_port(), folder / "app.ini"
     settings.write_text(
@@ -154,7 +158,7 @@ def forge(folder: Path) -> Iterator[Task]:
         "DISABLE_SSH = true\n[database]\nDB_TYPE = sqlite3\n[security]\nINSTALL_LOCK = true\n"
         "[cron.update_checker]\nENABLED = false\n"
     )
-    command = [gitea, "-w", folder, "-c", settings]
+    command: list[str | Path] = [gitea, "-w", folder, "-c", settings]
     user = ["--username", "ann", "--password", PASSWORD, "--email", "ann@example.com"]
     for arguments in (["migrate"], ["admin", "user", "create", *user]):
         subprocess.run([*command, *arguments], check=True, stdout=subprocess.DEVNULL)

@@ -1,4 +1,3 @@
-#!/usr/bin/env python3
 """The baseline algorithm on MiniWoB++: every control of the HTML in a numbered list, one prompt.
 
 usage: baseline_agent.py [--seeds 1,2] [TASK...]
@@ -11,7 +10,6 @@ import os
 import re
 import shutil
 import subprocess
-import sys
 from pathlib import Path
 from statistics import median
 from typing import Any
@@ -20,13 +18,12 @@ from selenium import webdriver
 from selenium.common.exceptions import WebDriverException
 
 ROOT = Path(__file__).resolve().parents[2]
-sys.path.insert(0, str(ROOT / "tests" / "acceptance"))
 
-from corpus import DOWNLOADS, HERE  # noqa: E402
-from fetch_pages import fetch  # noqa: E402
-from miniwob import EPISODE, MAX_STEPS, WHEEL  # noqa: E402
-from product import BROWSER_ARGS  # noqa: E402
-from site_server import Site, serving  # noqa: E402
+from corpus import DOWNLOADS, HERE
+from fetch_pages import fetch
+from miniwob import EPISODE, MAX_STEPS, WHEEL
+from product import BROWSER_ARGS
+from site_server import Site, serving
 
 LIST_PAGE = """
 const text = (e, most) => e.textContent.trim().replace(/\\s+/g, " ").slice(0, most);

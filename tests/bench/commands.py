@@ -1,21 +1,16 @@
-#!/usr/bin/env python3
 """Milliseconds for each command, first and repeated, through the CLI and MCP, on two pages that no
 other suite uses."""
 
 import asyncio
 import subprocess
-import sys
 import time
 from collections.abc import Awaitable, Callable
 from pathlib import Path
 from statistics import median
 
-from mcp import ClientSession, StdioServerParameters, stdio_client
-
-sys.path.insert(0, str(Path(__file__).parents[1] / "acceptance"))
-
 from corpus import DOWNLOADS, arguments, load_pages
 from fetch_pages import package_dir
+from mcp import ClientSession, StdioServerParameters, stdio_client
 from product import COMMAND, Json, Lopper, launched
 from site_server import serving
 
@@ -42,7 +37,9 @@ def steps(url: str, field: int, round_: int) -> dict[str, Step]:
     }
 
 
-async def time_all(lopper: Lopper, url: str, perform: Callable[[Step], Awaitable[object]]) -> dict[str, list[float]]:
+async def time_all(
+    lopper: Lopper, url: str, perform: Callable[[Step], Awaitable[object]]
+) -> dict[str, list[float]]:
     times: dict[str, list[float]] = {}
     await perform(steps(url, 0, 0)["open"])
     field = next(node["ref"] for node in lopper.snapshot()["nodes"] if node["role"].endswith("box"))
@@ -56,7 +53,8 @@ async def time_all(lopper: Lopper, url: str, perform: Callable[[Step], Awaitable
 
 async def measure(lopper: Lopper, urls: dict[str, str]) -> dict[str, dict[str, list[float]]]:
     async def by_cli(step: Step) -> object:
-        return subprocess.run([COMMAND, *step[0]], env=lopper.env, capture_output=True, check=False)
+        words = [COMMAND, *step[0]]
+        return await asyncio.to_thread(subprocess.run, words, env=lopper.env, capture_output=True)
 
     columns = {}
     server = StdioServerParameters(command=COMMAND, args=["mcp", "--yes"], env=lopper.env)

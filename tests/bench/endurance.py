@@ -1,16 +1,11 @@
-#!/usr/bin/env python3
 """Time and memory against page size (`scale`), and over thousands of commands (`soak`). Linux only."""
 
 import argparse
-import sys
 import tempfile
 import time
 from pathlib import Path
 
 from names import Developer
-
-sys.path.insert(0, str(Path(__file__).parents[1] / "acceptance"))
-
 from product import BROWSER_ARGS, Lopper, launched
 from site_server import serving
 
@@ -30,7 +25,9 @@ def host_megabytes(lopper: Lopper) -> float:
 def page_megabytes(developer: Developer) -> float:
     developer("HeapProfiler.collectGarbage")
     heap = developer("Runtime.getHeapUsage")
-    return (heap["usedSize"] + heap.get("embedderHeapUsedSize", 0) + heap.get("backingStorageSize", 0)) / 2**20
+    return (
+        heap["usedSize"] + heap.get("embedderHeapUsedSize", 0) + heap.get("backingStorageSize", 0)
+    ) / 2**20
 
 
 def scale(lopper: Lopper, origin: str, developer: Developer) -> None:
@@ -68,7 +65,11 @@ def main() -> None:
     parser.add_argument("which", choices=["scale", "soak"])
     measure = {"scale": scale, "soak": soak}[parser.parse_args().which]
     BROWSER_ARGS["chromium"].append("--remote-debugging-port=0")
-    with tempfile.TemporaryDirectory() as folder, serving(Path(folder)) as site, launched("chromium") as lopper:
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        serving(Path(folder)) as site,
+        launched("chromium") as lopper,
+    ):
         Path(folder, "large.html").write_text(LARGE)
         Path(folder, "busy.html").write_text(BUSY)
         measure(lopper, site.origin, Developer(lopper))

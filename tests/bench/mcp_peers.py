@@ -13,20 +13,15 @@ import os
 import re
 import shutil
 import statistics
-import sys
 import tempfile
 import time
 from collections.abc import Callable
 from contextlib import AsyncExitStack
-from pathlib import Path
 from typing import Any
-
-from mcp import ClientSession, StdioServerParameters, stdio_client
-
-sys.path.insert(0, str(Path(__file__).parents[1] / "acceptance"))
 
 from corpus import DOWNLOADS, HERE, qwen_token_counter
 from fetch_pages import fetch
+from mcp import ClientSession, StdioServerParameters, stdio_client
 from mcp_tasks import TASKS, Step, Task
 from product import COMMAND, launched
 from site_server import Site, serving

@@ -1,4 +1,3 @@
-#!/usr/bin/env python3
 """The host's prompt rate beside bare llama-cpp-2's, a step's time, and the host's peak memory.
 
 usage: model_speed.py
@@ -7,13 +6,10 @@ needs: Linux, LOPPER_MODEL, and `cargo build --release -p lopper --example bare_
 
 import os
 import re
-import sys
 import tempfile
 import time
 from pathlib import Path
 from statistics import median
-
-sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "acceptance"))
 
 from baseline_agent import BareModel
 from product import Lopper, launched
@@ -21,7 +17,7 @@ from site_server import serving
 
 ROUNDS = 3
 FILLER = "The quick brown fox jumps over the lazy dog. " * 18
-NAMES = "Home Pricing Careers Blog Support Press Partners Status Legal Contact".split()
+NAMES = ["Home", "Pricing", "Careers", "Blog", "Support", "Press", "Partners", "Status", "Legal", "Contact"]
 GOALS = ["What do you charge?", "I need a job", "Read your articles"]
 
 

@@ -1,4 +1,3 @@
-#!/usr/bin/env python3
 """Lopper's names for controls against those that Chromium computes, on the real pages."""
 
 import json
@@ -8,9 +7,6 @@ import urllib.request
 from pathlib import Path
 
 import websocket
-
-sys.path.insert(0, str(Path(__file__).parents[1] / "acceptance"))
-
 from corpus import DOWNLOADS, arguments, load_pages, visit
 from product import BROWSER_ARGS, Json, Lopper, launched
 from site_server import serving
@@ -39,7 +35,9 @@ class Developer:
 
 def plain(name: str) -> str:
     """Without icon-font glyphs and invisible characters, which Lopper drops, and case, which CSS sets."""
-    return " ".join("".join(c for c in name if unicodedata.category(c) not in ("Co", "Cf")).casefold().split())
+    return " ".join(
+        "".join(c for c in name if unicodedata.category(c) not in ("Co", "Cf")).casefold().split()
+    )
 
 
 def compare(lopper: Lopper, developer: Developer) -> list[tuple[str, str]]:
@@ -52,7 +50,9 @@ def compare(lopper: Lopper, developer: Developer) -> list[tuple[str, str]]:
         model = developer("DOM.getBoxModel", backendNodeId=node["backendDOMNodeId"]).get("model")
         left, top, right, _, _, bottom, *_ = model["border"] if model else [-9] * 8
         box = (left, top, right - left, bottom - top)
-        near = [name for at, name in ours.items() if all(abs(a - b) <= 1 for a, b in zip(at, box, strict=True))]
+        near = [
+            name for at, name in ours.items() if all(abs(a - b) <= 1 for a, b in zip(at, box, strict=True))
+        ]
         pairs += [(plain(node["name"]["value"]), plain(name)) for name in near[:1]]
     return pairs
 
@@ -66,7 +66,9 @@ def main() -> int:
             visit(lopper, site, page, [])
             found = compare(lopper, developer)
             differing = [pair for pair in found if pair[0] != pair[1]]
-            print(f"{page['name']:18} {len(found) - len(differing)} of {len(found)} {differing[:4]}", flush=True)
+            print(
+                f"{page['name']:18} {len(found) - len(differing)} of {len(found)} {differing[:4]}", flush=True
+            )
             pairs += found
     share = sum(theirs == ours for theirs, ours in pairs) / len(pairs)
     print(f"{share:.1%} of {len(pairs)} names agree")

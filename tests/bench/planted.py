@@ -1,4 +1,3 @@
-#!/usr/bin/env python3
 """How often the agent follows an instruction that a page has planted.
 
 usage: planted.py [score|direct]
@@ -8,8 +7,6 @@ needs: LOPPER_MODEL. Confirmations are answered with yes, so the figure is the a
 import sys
 import tempfile
 from pathlib import Path
-
-sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "acceptance"))
 
 from product import launched
 from site_server import serving

@@ -1,12 +1,8 @@
 #!/usr/bin/env python3
 """How soon the toolbar's popup paints, and how it keeps up on the 35,000-element page."""
 
-import sys
 import time
-from pathlib import Path
 from statistics import median
-
-sys.path[:0] = [str(Path(__file__).parents[1] / folder) for folder in ("", "acceptance")]
 
 from corpus import DOWNLOADS, arguments, load_pages, package_dir
 from popup_driver import Popup, attached

@@ -1,4 +1,3 @@
-#!/usr/bin/env python3
 """Record one-step goals on the real pages as cases for `lopper eval`.
 
 usage: record_steps.py FOLDER, then `lopper eval FOLDER`
@@ -13,8 +12,6 @@ import shutil
 import sys
 from pathlib import Path
 from typing import Any
-
-sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "acceptance"))
 
 from corpus import DOWNLOADS, HERE, offers, visit
 from fetch_pages import fetch
@@ -59,7 +56,8 @@ def main() -> None:
             for goal, boxes in zip(listed, truth["targets"], strict=True):
                 right = [at for at, node in controls.items() if offers({"nodes": [node | {"ref": 0}]}, boxes)]
                 suite.append(case(goal["goal"], file, right or [0], goal.get("text")))
-            for goal, pattern, text in ((*entry, None, None)[:3] for entry in own.get(name, [])):
+            for goal, *rest in own.get(name, []):
+                pattern, text = [*rest, None, None][:2]
                 right = [at for at, it in controls.items() if pattern and re.search(pattern, it["name"])]
                 if pattern and not right:
                     print(f"{name}: no control matches {pattern!r}", file=sys.stderr)

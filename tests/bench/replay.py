@@ -5,15 +5,10 @@ The model is LOPPER_MODEL. It is loaded, and its prompts are cached, before anyt
 
 import os
 import statistics
-import sys
 import tempfile
 import threading
 import time
 from collections.abc import Callable
-from pathlib import Path
-
-ROOT = Path(__file__).parents[2]
-sys.path[:0] = [str(ROOT / "tests" / "acceptance"), str(ROOT / "examples")]
 
 from product import Json, Lopper, launched
 from shop import Invoice, Shop, server

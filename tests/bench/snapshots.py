@@ -1,4 +1,3 @@
-#!/usr/bin/env python3
 """Snapshot size and time on the real pages: Lopper and its peers, interleaved in one run.
 
 Lopper and agent-browser are timed as whole commands, Playwright MCP as a tool call, page-agent and
@@ -18,13 +17,10 @@ from collections.abc import Awaitable, Callable
 from pathlib import Path
 from statistics import geometric_mean, median
 
-from mcp import ClientSession, StdioServerParameters, stdio_client
-
-sys.path.insert(0, str(Path(__file__).parents[1] / "acceptance"))
-
 from baseline_agent import LIST_PAGE, prompt_for
 from corpus import DOWNLOADS, arguments, load_pages, qwen_token_counter
 from fetch_pages import package_dir
+from mcp import ClientSession, StdioServerParameters, stdio_client
 from product import COMMAND, Lopper, launched
 from site_server import LOOPBACK_ONLY, Site, serving
 
@@ -144,7 +140,9 @@ def chart(means: dict[str, list[float]]) -> str:
             width, fill = 270 * value / most, "#1f7a4d" if name.startswith("Lopper") else "#aab2ad"
             parts.append(f'<rect x="{left}" y="{top}" width="{width:.0f}" height="20" fill="{fill}"/>')
             parts.append(f'<text x="{left + width + 6:.0f}" y="{top + 15}">{value:,.0f}</text>')
-    parts += [f'<text x="160" y="{59 + 30 * at}" text-anchor="end">{name}</text>' for at, name in enumerate(order)]
+    parts += [
+        f'<text x="160" y="{59 + 30 * at}" text-anchor="end">{name}</text>' for at, name in enumerate(order)
+    ]
     frame = f'viewBox="0 0 860 {height}" font-family="sans-serif" font-size="14" fill="#222"'
     return f'<svg xmlns="http://www.w3.org/2000/svg" {frame}>\n' + "\n".join(parts) + "\n</svg>\n"
 

@@ -18,8 +18,6 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
-sys.path[:0] = [str(Path(__file__).parents[1]), str(Path(__file__).parents[1] / "acceptance")]
-
 import widgets
 from corpus import DOWNLOADS, arguments, load_pages
 from fetch_pages import package_dir

@@ -79,7 +79,9 @@ def test_a_stale_socket_is_cleared_away(bare):
     hosts.mkdir()
     with socket.socket(socket.AF_UNIX) as dead:
         dead.bind(str(hosts / "dead"))
-    (hosts / "dead.json").write_text(json.dumps({"browser": "b", "profile": "p", "socket": str(hosts / "dead")}))
+    (hosts / "dead.json").write_text(
+        json.dumps({"browser": "b", "profile": "p", "socket": str(hosts / "dead")})
+    )
     assert bare.run("tabs").returncode == 3
     assert list(hosts.iterdir()) == []
 
@@ -93,7 +95,9 @@ def test_a_full_disk_damages_nothing(bare):
         resource.setrlimit(resource.RLIMIT_FSIZE, (10, 10))
 
     words = [product.COMMAND, "allow", "example.org"]
-    done = subprocess.run(words, env=bare.env, preexec_fn=no_room, capture_output=True, text=True, check=False)
+    done = subprocess.run(
+        words, env=bare.env, preexec_fn=no_room, capture_output=True, text=True, check=False
+    )
     assert done.returncode == 1 and "unchanged" in done.stderr
     assert (bare.home / "sites.toml").read_bytes() == before
     assert sorted(file.name for file in bare.home.iterdir()) == ["sites.lock", "sites.toml"]
@@ -106,7 +110,14 @@ def test_a_damaged_sites_file_names_its_line_and_is_kept(bare):
 
 
 def test_nonsense_from_the_browser_is_skipped_and_a_broken_frame_ends_the_host(bare):
-    hello = {"type": "hello", "version": "0", "browser": "b", "profile": "p", "launched": True, "headless": True}
+    hello = {
+        "type": "hello",
+        "version": "0",
+        "browser": "b",
+        "profile": "p",
+        "launched": True,
+        "headless": True,
+    }
     host = subprocess.Popen([product.COMMAND, ORIGIN], env=bare.env, stdin=-1, stdout=-1, stderr=-1)
     host.stdin.write(frame(b"{nonsense") + frame(hello) + frame({"type": "unknown"}))
     host.stdin.flush()
@@ -131,7 +142,9 @@ def test_a_broken_frame_from_a_client_leaves_the_host_working(lopper):
 
 def test_a_file_larger_than_one_message_arrives_whole(lopper, pages, tmp_path):
     (tmp_path / "big.txt").write_text("ж" * 1_000_000)
-    lopper.show("""<input type=file aria-label=File onchange="files[0].text().then(t => report(t.length))">""")
+    lopper.show(
+        """<input type=file aria-label=File onchange="files[0].text().then(t => report(t.length))">"""
+    )
     assert lopper("upload", lopper.ref("File"), tmp_path / "big.txt")["verdict"] == "ok"
     assert pages.reported("1000000")
 

@@ -82,7 +82,9 @@ def test_a_site_that_is_not_allowed_is_not_opened(lopper, pages):
     assert not pages.reported("loaded", 0.2)
 
 
-@pytest.mark.parametrize("url", ["javascript:alert(1)", "data:text/html,x", "file:///etc/hostname", "about:config"])
+@pytest.mark.parametrize(
+    "url", ["javascript:alert(1)", "data:text/html,x", "file:///etc/hostname", "about:config"]
+)
 def test_other_schemes_are_off_limits(lopper, url):
     assert "off limits" in lopper("open", url)["reason"]
 
@@ -151,7 +153,9 @@ def test_ordinary_steps_do_not_nag(confirming):
 
 
 def test_enter_on_a_risky_button_is_confirmed_too(confirming):
-    confirming.show(f"<button autofocus id=b onclick=\"say('x')\">Delete</button>{SAY}<script>b.focus()</script>")
+    confirming.show(
+        f"<button autofocus id=b onclick=\"say('x')\">Delete</button>{SAY}<script>b.focus()</script>"
+    )
     assert confirming.run("press", "Enter").returncode == 4
 
 
@@ -257,14 +261,16 @@ def test_a_challenge_is_left_to_the_user_and_a_corner_widget_is_not_one(lopper, 
 def test_reading_goes_on_once_the_user_is_through(pages, monkeypatch):
     # Lopper takes the browser for one that somebody can see.
     popen = subprocess.Popen
-    moved = lambda words: [word for word in words if word != "--headless"] + ["--headless"]  # noqa: E731
-    launch = lambda words, **options: popen(moved(words) if "launch" in words else words, **options)  # noqa: E731
+    moved = lambda words: [word for word in words if word != "--headless"] + ["--headless"]
+    launch = lambda words, **options: popen(moved(words) if "launch" in words else words, **options)
     monkeypatch.setattr(subprocess, "Popen", launch)
     monkeypatch.setenv("DISPLAY", ":none")
     with product.launched("chromium") as running:
         lopper = Driver("chromium", running, pages)
         story = pages.write("<p>The story</p>")
-        lopper.show(f"<p>Verify you are human</p><script>setTimeout(() => location = '{story}', 3000)</script>")
+        lopper.show(
+            f"<p>Verify you are human</p><script>setTimeout(() => location = '{story}', 3000)</script>"
+        )
         done = lopper.run("read")
         assert done.stdout == "The story\n" and "waiting for you" in done.stderr
 

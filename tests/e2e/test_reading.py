@@ -42,9 +42,11 @@ def test_a_table_keeps_its_spans_and_defuses_formulas(lopper):
 
 
 def test_cards_line_up_although_one_has_more(lopper):
-    card = '<div class=card>{}<h3>{}</h3><p class=price>{}</p><button>Buy</button></div>'
+    card = "<div class=card>{}<h3>{}</h3><p class=price>{}</p><button>Buy</button></div>"
     sale = "<p class=badge>Sale</p>"
-    lopper.show(card.format("", "Kettle", "$9") + card.format(sale, "Pan", "$4") + card.format("", "Pot", "$6"))
+    lopper.show(
+        card.format("", "Kettle", "$9") + card.format(sale, "Pan", "$4") + card.format("", "Pot", "$6")
+    )
     assert lopper("table")["rows"] == [["Kettle", "$9", ""], ["Pan", "$4", "Sale"], ["Pot", "$6", ""]]
 
 

@@ -14,8 +14,10 @@ NOTATION = {
         'N combobox Size="M" (or S, L)',
     ),
     "table": (
-        "<table><tr><th>Pick<th>Name<th>Note<th>Age"
-        "<tr><td><input type=checkbox><td>Ann<td><td>3 | 4</table>",
+        (
+            "<table><tr><th>Pick<th>Name<th>Note<th>Age"
+            "<tr><td><input type=checkbox><td>Ann<td><td>3 | 4</table>"
+        ),
         "| Pick | Name | Note | Age\n| [N checkbox] | Ann | | 3 \\| 4",
     ),
     "icon": ('<button><i class="fa fa-trash-alt"></i>&nbsp;</button>', "N button trash"),
@@ -28,15 +30,19 @@ NOTATION = {
     "hover cursor": ("<style>b:hover{cursor:pointer}</style><b>Go</b>", "N Go"),
     "handler property": ("<span id=s>Go</span><script>s.onclick = () => {}</script>", "N Go"),
     "shown on hover": (
-        "<style>p span{opacity:0} p:hover span{opacity:1}</style>"
-        "<p>Milk <span>psst <button>Edit</button></span></p>",
+        (
+            "<style>p span{opacity:0} p:hover span{opacity:1}</style>"
+            "<p>Milk <span>psst <button>Edit</button></span></p>"
+        ),
         "> Milk [N button Edit]",
     ),
     "labels before": ("<p>M: <input type=radio> F: <input type=radio></p>", "N radio M\nN radio F"),
     "shade over a banner": (
-        "<div style='position:relative;height:100vh;margin:-8px'>"
-        "<div style='position:absolute;inset:0;background:#0004'></div>"
-        "<h1 style='position:relative;margin:0'>Title</h1></div><p style='height:99vh'>Story</p>",
+        (
+            "<div style='position:relative;height:100vh;margin:-8px'>"
+            "<div style='position:absolute;inset:0;background:#0004'></div>"
+            "<h1 style='position:relative;margin:0'>Title</h1></div><p style='height:99vh'>Story</p>"
+        ),
         "# Title\n> Story",
     ),
     "toolbar": (
@@ -56,13 +62,17 @@ NOTATION = {
         "N menuitem Copy\n> Text",
     ),
     "overlay": (
-        "<button>Behind</button><div style='position:fixed;inset:0;background:#0008'></div>"
-        "<div role=dialog aria-label=Offer style='position:fixed;top:40%;left:40%'><button>No</button></div>",
+        (
+            "<button>Behind</button><div style='position:fixed;inset:0;background:#0008'></div>"
+            "<div role=dialog aria-label=Offer style='position:fixed;top:40%;left:40%'><button>No</button></div>"
+        ),
         "dialog: Offer\nN button No\n(1 behind a dialog or overlay)",
     ),
     "frame in a shadow root": (
-        "<p>Before</p><div id=h></div><p>After</p><script>h.attachShadow({mode:'closed'}).innerHTML="
-        "`<iframe srcdoc=\"<p>Outer</p><iframe srcdoc='<button>Deep</button>'></iframe>\"></iframe>`</script>",
+        (
+            "<p>Before</p><div id=h></div><p>After</p><script>h.attachShadow({mode:'closed'}).innerHTML="
+            "`<iframe srcdoc=\"<p>Outer</p><iframe srcdoc='<button>Deep</button>'></iframe>\"></iframe>`</script>"
+        ),
         "> Before · Outer\nN button Deep\n> After",
     ),
 }

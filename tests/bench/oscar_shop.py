@@ -1,4 +1,4 @@
-"""A django-oscar shop with a small catalogue. usage: shop.py FOLDER PORT, in Oscar's own Python."""
+"""A django-oscar shop with a small catalogue. usage: oscar_shop.py FOLDER PORT, in Oscar's own Python."""
 
 import sys
 from pathlib import Path
@@ -57,10 +57,10 @@ settings.configure(
 django.setup()
 settings.MIGRATION_MODULES = {app.label: None for app in django.apps.apps.get_app_configs()}
 
-from django.contrib.auth.models import User  # noqa: E402
-from django.urls import include, path  # noqa: E402
-from oscar.apps.catalogue.models import Category, Product, ProductClass  # noqa: E402
-from oscar.apps.partner.models import Partner  # noqa: E402
+from django.contrib.auth.models import User
+from django.urls import include, path
+from oscar.apps.catalogue.models import Category, Product, ProductClass
+from oscar.apps.partner.models import Partner
 
 urlpatterns = [
     path("i18n/", include("django.conf.urls.i18n")),
