@@ -116,11 +116,10 @@ pub fn text_for(
         return Ok(None);
     }
     let passages = passages(mind, scene, phrase);
-    let quotes =
-        !passages.is_empty() && !has_word(&scene.part.text, "answer result solution ответ");
+
     let near =
         scene.text((field.saturating_sub(6)..field).filter(|&at| scene.nodes[at].role.is_text()));
-    let text = match quotes {
+    let text = match !passages.is_empty() {
         true => mind.write(
             "answer",
             &[("text", &passages.join("\n")), ("goal", phrase)],

@@ -1,17 +1,16 @@
-//! Which value of a goal goes into which field, list or checkbox.
+//! Which value of a goal goes into which field.
 
-use super::answer;
 use super::goal::date::{self, Date};
 use super::goal::{Kind, Value, Verb};
 use super::mind::Mind;
-use super::scene::{Scene, aim, place as at_node, reads_as, stems};
-use crate::model::Constraint;
+use super::scene::{Scene, aim, place as at_node};
+use super::{answer, leftover, lists};
 use crate::rank::overlap::Query;
-use crate::rank::words::{is_filler, is_in, means, split};
+use crate::rank::words::{is_in, means, split};
 use crate::rank::{self, Match};
 use anyhow::Result;
 use lopper_protocol::action::Action;
-use lopper_protocol::page::{BlockKind, Node, Role, State};
+use lopper_protocol::page::{Node, Role, State};
 use lopper_protocol::trace::{Aim, Choice, Purpose};
 
 /// A field's label means what the cue does from this cosine on.
@@ -24,7 +23,9 @@ pub fn place(mind: &mut Mind, scene: &Scene) -> Result<Option<Choice>> {
     if matches!(scene.part.verb, Verb::Ask | Verb::Hover | Verb::Focus) {
         return Ok(None);
     }
-    if let Some(choice) = option(scene).or_else(|| item(mind, scene)).or_else(|| again(scene)) {
+    if let Some(choice) =
+        lists::option(scene).or_else(|| lists::item(mind, scene)).or_else(|| again(scene))
+    {
         return Ok(Some(choice));
     }
     let mut fits: Vec<(usize, &Value, Vec<Match>)> = Vec::new();
@@ -64,7 +65,7 @@ pub fn place(mind: &mut Mind, scene: &Scene) -> Result<Option<Choice>> {
             return Ok(Some(put(scene, best.index, text, Some(*number))));
         }
     }
-    leftover(mind, scene)
+    leftover::place(mind, scene)
 }
 
 /// Whether the part may bring a new thing into being, whose name the page cannot yet show.
@@ -81,7 +82,7 @@ pub fn is_search(node: &Node) -> bool {
     node.is_editable() && (node.role == Role::Searchbox || says(&node.name) || says(&node.hint))
 }
 
-fn put(scene: &Scene, at: usize, text: String, value: Option<usize>) -> Choice {
+pub fn put(scene: &Scene, at: usize, text: String, value: Option<usize>) -> Choice {
     let (node, r#ref) = (&scene.nodes[at], at_node(at));
     let old = node.value.as_deref().filter(|_| scene.part.verb == Verb::Change).unwrap_or_default();
     let words = [
@@ -244,87 +245,6 @@ fn shape_fit(value: &Value, node: &Node) -> f32 {
     }
 }
 
-/// A native list, one of whose options the goal spells out.
-fn option(scene: &Scene) -> Option<Choice> {
-    let part = scene.part;
-    let goal = split(&part.text.to_lowercase());
-    let lists = |at: usize| !scene.nodes[at].options.is_empty() && scene.is_open(at);
-    scene.page().controls().find(|(at, _)| lists(*at))?;
-    let ranking = rank::by_words(scene.outline, &part.text, lists);
-    let chooses = matches!(part.verb, Verb::Select | Verb::Set | Verb::Change);
-    let mut best: Option<(f32, usize, Vec<String>)> = None;
-    for found in &ranking.matches {
-        let node = &scene.nodes[found.index];
-        let spelled = |option: &&String| {
-            let words = split(&option.to_lowercase());
-            let is_label = words.iter().all(|it| is_filler(it) || scene.is_accounted(it))
-                || stems(&node.name).ends_with(&stems(option));
-            !words.is_empty() && !is_label && goal[1..].windows(words.len()).any(|run| run == words)
-        };
-        let is_value = |option: &str| part.values.iter().any(|it| reads_as(&it.text, option));
-        let mut options: Vec<String> = node.options.iter().filter(spelled).cloned().collect();
-        options.sort_by_key(|it| std::cmp::Reverse((is_value(it), it.len())));
-        options.truncate(if node.has(State::Multiple) { usize::MAX } else { 1 });
-        let Some(first) = options.first() else { continue };
-        let labelled = (found.words.name.any() | found.words.near) & ranking.query.telling() != 0;
-        let is_control =
-            scene.showing(first).any(|at| at != found.index && scene.nodes[at].role.is_control());
-        let is_text = part.values.iter().any(|it| {
-            it.kind == Kind::Text && it.text.contains(first) && (it.text != *first || !chooses)
-        });
-        let fits =
-            labelled || (!is_control && (chooses || (is_value(first) && part.verb == Verb::Do)));
-        let score = found.score + f32::from(is_value(first));
-        if fits
-            && (!is_text || labelled && is_value(first))
-            && best.as_ref().is_none_or(|best| score > best.0)
-        {
-            best = Some((score, found.index, options));
-        }
-    }
-    let (_, at, options) = best?;
-    let value = part.values.iter().position(|it| reads_as(&it.text, &options[0]));
-    let words = [split(&options.join(" ")), split(&scene.nodes[at].name)].concat();
-    Some(scene.act(
-        Action::Select { r#ref: at_node(at), options },
-        Aim { value, words, ..aim(Purpose::Place) },
-    ))
-}
-
-/// The checkbox or option for an entry of a list: the one of that name, or else of that meaning.
-fn item(mind: &mut Mind, scene: &Scene) -> Option<Choice> {
-    let ticks = |at: usize| {
-        (scene.nodes[at].role.is_checkable() || scene.nodes[at].role == Role::Option)
-            && scene.is_open(at)
-    };
-    let boxes: Vec<usize> = (0..scene.nodes.len()).filter(|&at| ticks(at)).collect();
-    let items: Vec<_> = scene.values_left().filter(|(_, it)| it.kind == Kind::Item).collect();
-    let named = |(number, item): &(usize, &Value)| {
-        let exact = boxes.iter().find(|&&at| scene.nodes[at].name == item.text);
-        Some((
-            *number,
-            *exact.or_else(|| {
-                boxes.iter().find(|&&at| reads_as(&scene.nodes[at].name, &item.text))
-            })?,
-        ))
-    };
-    let (number, at) = items.iter().find_map(named).or_else(|| {
-        let best = |(number, item): &(usize, &Value)| {
-            Some((*number, *mind.rank(scene.outline, &item.text, ticks).matches.first()?))
-        };
-        let (number, found) =
-            items.iter().filter_map(best).max_by(|a, b| a.1.score.total_cmp(&b.1.score))?;
-        (found.score > 0.25).then_some((number, found.index))
-    })?;
-    let r#ref = at_node(at);
-    let action = match scene.part.verb {
-        _ if scene.nodes[at].role == Role::Option => Action::Click { r#ref },
-        Verb::Uncheck => Action::Uncheck { r#ref },
-        _ => Action::Check { r#ref },
-    };
-    Some(scene.act(action, Aim { value: Some(number), ..aim(Purpose::Place) }))
-}
-
 /// The value just typed goes in once more: for "both fields", or where a form wants it repeated.
 fn again(scene: &Scene) -> Option<Choice> {
     let last = scene
@@ -345,64 +265,4 @@ fn again(scene: &Scene) -> Option<Choice> {
         && node.input == scene.nodes[filled].input;
     let all = scene.part.count > 1 && scene.part.values.len() == 1 && scene.part.verb == Verb::Type;
     (asked || all).then(|| put(scene, next, value.text.clone(), Some(number)))
-}
-
-/// Words that no rule made a value of may still belong in an empty field; the model says which.
-fn leftover(mind: &mut Mind, scene: &Scene) -> Result<Option<Choice>> {
-    let part = scene.part;
-    let last = scene.past.last().filter(|last| last.aim.purpose != Purpose::Commit);
-    let beside =
-        last.filter(|it| it.aim.purpose == Purpose::Place).and_then(|it| scene.target_of(it));
-    let begins = part.values.is_empty() && scene.achieved(&[Purpose::Place]).next().is_none();
-    let fills = matches!(part.verb, Verb::Set | Verb::Search)
-        || (part.verb == Verb::Do && may_create(scene));
-    let form = beside.and_then(|at| scene.within(at, BlockKind::Form));
-    let is_empty = |&at: &usize| {
-        let node = &scene.nodes[at];
-        node.is_editable()
-            && scene.is_open(at)
-            && !is_search(node)
-            && !node.has(State::Secret)
-            && node.value.as_deref().is_none_or(str::is_empty)
-            && !node.name.is_empty()
-            && (beside.is_none() || scene.within(at, BlockKind::Form) == form)
-    };
-    let empty: Vec<usize> = (0..scene.nodes.len()).filter(is_empty).collect();
-    if !fills
-        || !(beside.is_some() || begins)
-        || empty.is_empty()
-        || empty.len() > 2
-        || scene.values_left().next().is_some()
-    {
-        return Ok(None);
-    }
-    let (rest, query) = (scene.rest(), Query::new(&scene.rest()));
-    let is_spare = |word: &&str| {
-        let words = split(word);
-        query
-            .having(query.telling())
-            .any(|it| words.contains(&it.text) && it.text != part.verb_word)
-            && !scene.page().controls().any(|(_, node)| query_names(&node.name, word))
-    };
-    let pieces: Vec<&str> = rest.split(' ').skip(1).collect();
-    let runs = pieces.split(|word| !is_spare(word)).filter(|run| !run.is_empty());
-    let spans = runs.flat_map(|run| (1..=run.len().min(6)).flat_map(|length| run.windows(length)));
-    let mut lines: Vec<String> =
-        spans.map(|span| span.join(" ").trim_end_matches(',').to_owned()).collect();
-    if lines.is_empty() || (part.verb == Verb::Do && part.values.len() > 1) {
-        return Ok(None);
-    }
-    lines.push("none".into());
-    for at in empty {
-        let values = [("goal", &*part.text), ("field", scene.nodes[at].name.trim_end_matches(':'))];
-        let text = mind.write("extract", &values, Constraint::OneOf(lines.clone()))?;
-        if text != "none" {
-            return Ok(Some(put(scene, at, text, None)));
-        }
-    }
-    Ok(None)
-}
-
-fn query_names(label: &str, word: &str) -> bool {
-    label.len() < 30 && Query::new(word).matcher().hits(label).any() != 0
 }

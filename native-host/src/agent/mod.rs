@@ -10,6 +10,8 @@ mod fields;
 mod gate;
 mod gestures;
 mod goal;
+mod leftover;
+mod lists;
 mod mind;
 mod obstacles;
 mod run;

@@ -102,7 +102,7 @@ impl Scene<'_> {
                 .any(|it| it.aim.value == Some(*at));
             let named = matches!(value.kind, Kind::Name | Kind::Item)
                 && split(&value.text).iter().all(|word| self.is_accounted(word));
-            !placed && !named && value.kind != Kind::Ending
+            !placed && !named
         })
     }
 

@@ -1,6 +1,5 @@
 //! What opens under a field: its suggestions, or its calendar.
 
-use super::goal::Kind;
 use super::goal::date::{self, Date};
 use super::scene::{Scene, aim, place, reads_as};
 use crate::rank::words::means;
@@ -24,7 +23,6 @@ fn suggestion(scene: &Scene) -> Option<Choice> {
         .filter(|it| it.aim.purpose == Purpose::Place && it.verdict == Verdict::Ok)?;
     let typed = scene.part.values.get(last.aim.value?)?.text.to_lowercase();
     let field = scene.target_of(last).filter(|&at| scene.nodes[at].is_editable())?;
-    let ending = scene.part.values.iter().find(|it| it.kind == Kind::Ending);
     let is_offered = |&at: &usize| {
         let node = &scene.nodes[at];
         let listed = node.role == Role::Option
@@ -32,22 +30,28 @@ fn suggestion(scene: &Scene) -> Option<Choice> {
                 .page()
                 .enclosing(node, |it| matches!(it, BlockKind::Menu | BlockKind::List))
                 .is_some();
-        let name = node.name.to_lowercase();
         listed
             && at != field
             && scene.is_open(at)
             && last.added.contains(&node.element)
-            && name.contains(&typed)
-            && ending.is_none_or(|ending| name.ends_with(&ending.text.to_lowercase()))
+            && node.name.to_lowercase().contains(&typed)
+    };
+    // With no other field to take them, the part's other values say which suggestion is meant.
+    let alone = !scene.page().controls().any(|(at, node)| node.is_editable() && scene.is_open(at));
+    let other_in = |name: &str| {
+        let mut others = scene.values_left().filter(|_| alone);
+        others.find(|(_, value)| name.contains(&value.text)).map(|(number, _)| number)
     };
     let closeness = |&at: &usize| {
         let name = &scene.nodes[at].name;
-        let as_written =
-            scene.part.values.iter().any(|it| it.kind != Kind::Ending && name.contains(&it.text));
-        (!reads_as(name, &typed), !as_written, !name.to_lowercase().starts_with(&typed), at)
+        let as_written = scene.part.values.iter().any(|it| name.contains(&it.text));
+        let begins = name.to_lowercase().starts_with(&typed);
+        (other_in(name).is_none(), !reads_as(name, &typed), !as_written, !begins, at)
     };
     let at = (0..scene.nodes.len()).filter(is_offered).min_by_key(closeness)?;
-    (!super::fields::is_search(&scene.nodes[field])).then(|| scene.click(at, Purpose::Assist))
+    let aim = Aim { value: other_in(&scene.nodes[at].name), ..aim(Purpose::Assist) };
+    (!super::fields::is_search(&scene.nodes[field]))
+        .then(|| scene.act(Action::Click { r#ref: place(at) }, aim))
 }
 
 /// Turns an open calendar to the month of the date that is wanted, and picks the day.

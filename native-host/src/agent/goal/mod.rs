@@ -11,6 +11,7 @@ pub use verbs::Verb;
 use tokens::{Token, spell, tokenize};
 
 const THEN: &str = "then finally затем потом";
+const WAYS: &str = "through between among around across along";
 const LINKS: &str = "and then also finally next please now и а затем потом пожалуйста";
 
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -35,10 +36,9 @@ pub fn parse(goal: &str) -> Vec<Part> {
         let next = clauses.get(at + 1).and_then(|next| verbs::verb(next));
         let verb = verbs::verb(clause);
         let states = clause[0].is("my мой моя меня") || verb.is_some();
-        // "Look through the tabs to find" only says how the next clause's object is to be found.
-        let is_manner = clause.last().is_some_and(|last| last.is("find locate"))
-            || (verb == Some(Verb::Use)
-                && clause.get(1).is_some_and(|it| it.is("through between")));
+        // A clause that names a way to look, or whose object is the next clause's, is no step.
+        let is_manner = verbs::verb(&clause[clause.len() - 1..]) == Some(Verb::Find)
+            || (verb == Some(Verb::Use) && clause.get(1).is_some_and(|it| it.is(WAYS)));
         match (verb, next) {
             (_, Some(_)) if is_manner => {}
             (Some(Verb::Find | Verb::Copy), Some(_)) => subject.extend_from_slice(&clause[1..]),

@@ -42,8 +42,6 @@ pub enum Kind {
     Item,
     /// It describes a text that is on the page, or has to be composed.
     Described,
-    /// How the text that is typed and then completed must end.
-    Ending,
 }
 
 /// `start` is the token after the verb.
@@ -142,9 +140,6 @@ fn literals(tokens: &[Token], verb: Verb, start: usize) -> Vec<(Range<usize>, Ki
             let firm =
                 token.text.contains("{{") || addressed || (fills && (after(LEADS) || labelled));
             let kind = match () {
-                () if at > 1 && tokens[at - 2].is("ends ending заканчивается") => {
-                    Kind::Ending
-                }
                 () if firm || (verb == Verb::Type && (token.is_quoted() || token.is_shaped())) => {
                     Kind::Text
                 }
@@ -241,10 +236,8 @@ fn by_pattern(
     found.into_iter().filter(|(span, _)| !span.is_empty() && span.end <= tokens.len()).collect()
 }
 
-/// The entries of a list such as "A, B and C". A single one counts only if it is a likeness.
-fn items(tokens: &[Token], mut span: Range<usize>) -> Vec<(Range<usize>, Kind)> {
-    let likeness = span.clone().find(|&at| tokens[at].is("similar related synonyms похожие"));
-    span.start = likeness.map_or(span.start, |at| at + 2);
+/// The entries of a list such as "A, B and C".
+fn items(tokens: &[Token], span: Range<usize>) -> Vec<(Range<usize>, Kind)> {
     let (mut items, mut from) = (Vec::new(), span.start);
     for at in span.clone() {
         if tokens[at].is(JOINS) || tokens[at].stop == ',' || at + 1 == span.end {
@@ -253,7 +246,7 @@ fn items(tokens: &[Token], mut span: Range<usize>) -> Vec<(Range<usize>, Kind)> 
         }
     }
     let counted = span.clone().any(|at| ordinal(&tokens[at].word).is_some());
-    if likeness.is_some() || (items.len() > 1 && !counted) { items } else { Vec::new() }
+    if items.len() > 1 && !counted { items } else { Vec::new() }
 }
 
 impl Value {

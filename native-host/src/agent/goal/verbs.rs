@@ -1,5 +1,6 @@
 //! What a part of a goal asks for, told by its verb.
 
+use super::LINKS;
 use super::tokens::Token;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -70,7 +71,13 @@ pub fn verb(tokens: &[Token]) -> Option<Verb> {
         () if first.is("turn switch") && then("off") => Some(Verb::Uncheck),
         () if first.is("tell") && then("me") || first.is("find") && then("out") => Some(Verb::Ask),
         () if first.is(ASKING) && !then("done finished") => Some(Verb::Ask),
-        () if first.is("quick") && then("search") => Some(Verb::Search),
+        // Any word may say what kind of search it is.
+        () if then("search")
+            && tokens.get(2).is_some_and(|it| it.is("for"))
+            && !first.is(LINKS) =>
+        {
+            Some(Verb::Search)
+        }
         () => VERBS.iter().find(|(_, words)| first.is(words)).map(|(verb, _)| *verb),
     }
 }
