@@ -8,4 +8,5 @@ source scripts/prepare.sh --tests
 cargo build --release --locked -p lopper --all-targets
 cargo test --release --locked -p lopper -p lopper-protocol
 cargo test --locked -p lopper-pruner
-pytest "$@"
+lopper model get encoder
+pytest --numprocesses 2 --dist loadgroup "$@"

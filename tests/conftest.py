@@ -13,6 +13,14 @@ MODELS = Path(os.environ.get("LOPPER_TEST_MODELS", Path.home() / ".cache" / "lop
 BROWSERS = ["chromium", "firefox"]
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Two workers, one for each browser; the one for Firefox also takes the tests that start their own."""
+    for item in items:
+        shared = {"running", "browser"} & set(item.fixturenames) and item.module.__name__ != "test_setup"
+        item.add_marker(pytest.mark.xdist_group("a" if shared and "chromium" in item.name else "b"))
+
+
 class Pages:
     """Writes pages, and serves them on 127.0.0.1, which is allowed. `localhost` is not."""
 
@@ -35,7 +43,7 @@ class Driver:
 
     def __init__(self, browser, product, pages):
         self.browser, self.product, self.pages = browser, product, pages
-        self.env = product.env
+        self.env, self.behind = product.env, []
         self.home = Path(product.env["LOPPER_HOME"])
 
     def __call__(self, *args, seconds=60):
@@ -54,7 +62,8 @@ class Driver:
 
     def show(self, html):
         """Opens a page with this content."""
-        self.product.open(self.pages.write(html))
+        opened = self("open", self.pages.write(html), *self.behind)
+        assert opened["verdict"] == "ok", opened
 
     def text(self, *args):
         """The snapshot's text, by default of the whole page."""
@@ -99,7 +108,8 @@ def hidden(lopper, pages):
     """The same, with the working tab behind another."""
     behind = lopper("open", pages.write("<p>Lopper's tab</p>"))["tab"]
     front = lopper("new-tab", pages.write("<p>The user's tab</p>"))["tab"]
-    lopper("snapshot", "--tab", behind)
+    lopper.behind = ["--tab", behind]
+    lopper("snapshot", *lopper.behind)
     yield lopper
     lopper("close-tab", front)
     lopper("switch-tab", behind)

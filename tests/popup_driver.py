@@ -130,9 +130,9 @@ class Popup:
     def press_stop_shortcut(self):
         if self.driver.name == "firefox":
             with self.driver.context(self.driver.CONTEXT_CHROME):
-                self.all(":root")[0].send_keys(Keys.ALT, Keys.SHIFT, "x")
+                self.all(":root")[0].send_keys(Keys.ALT, Keys.SHIFT, "k")
         else:
-            key = {"key": "X", "code": "KeyX", "windowsVirtualKeyCode": 88, "nativeVirtualKeyCode": 88}
+            key = {"key": "K", "code": "KeyK", "windowsVirtualKeyCode": 75, "nativeVirtualKeyCode": 75}
             pressed = {"type": "rawKeyDown", "modifiers": 1 | 8, **key}
             self.driver.execute_cdp_cmd("Input.dispatchKeyEvent", pressed)
 

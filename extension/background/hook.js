@@ -111,7 +111,10 @@ export function standIn(channel, accept) {
     return id;
   }
 
-  /** @type {(name: string, kind: string, cancel?: Function) => void} */
+  /**
+   * What repeats has no `cancel`, since hurrying one round must not end the others.
+   * @type {(name: string, kind: string, cancel?: Function) => void}
+   */
   const follow = (name, kind, cancel) =>
     replace(page, name, (schedule, [callback, ...rest]) => {
       // A hidden tab draws no frames, so there every wait for one is served by `hurry`.
@@ -122,6 +125,7 @@ export function standIn(channel, accept) {
       const fire = (/** @type {unknown[]} */ ...args) => {
         if (!own || lease.signal.aborted) return awaited.delete(id), callback.apply(page, args);
         enter(id);
+        if (!cancel) expect();
         try {
           return callback.apply(page, args);
         } finally {
@@ -134,7 +138,8 @@ export function standIn(channel, accept) {
         cancel?.call(page, handle);
         fire(...(kind === "frame" ? [performance.now()] : rest.slice(1)));
       };
-      if (cancel) awaited.set(id, { due: performance.now() + ms, hurry });
+      const expect = () => awaited.set(id, { due: performance.now() + ms, hurry });
+      expect();
       if (own) report({ awaited: { id, ms } });
       return handle;
     });

@@ -41,6 +41,7 @@ async function open() {
   let parts = "";
   opened.onMessage.addListener((/** @type {ToExtension} */ message) => {
     pause = 0;
+    if (message.type === "working") return void api.storage.session.set({ working: message.tabs });
     if (message.type !== "part") return receive(message);
     parts += message.text;
     if (!message.last) return;
@@ -75,10 +76,12 @@ async function introduce() {
     await api.tabs.update(first.id, { url: launched.url });
   }
   return {
-    version: api.runtime.getManifest().version,
+    // Firefox keeps giving the old manifest after it has reloaded new files.
+    version: (await (await fetch(api.runtime.getURL("manifest.json"))).json()).version,
     browser: browserName(),
     profile,
     launched: Boolean(launched),
     headless: Boolean(launched?.headless),
+    working: /** @type {import("../protocol").WorkingTab[]} */ ((await api.storage.session.get("working")).working ?? []),
   };
 }

@@ -20,6 +20,17 @@ pub enum ToExtension {
     Popup { id: u32, message: ToClient },
     /// What the user should see: how many commands are under way, and the open questions.
     Activity { busy: u32, questions: Vec<Question> },
+    /// To be kept until the browser closes, and told to the next host in [`Hello`].
+    Working { tabs: Vec<WorkingTab> },
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[cfg_attr(feature = "host", derive(ts_rs::TS))]
+pub struct WorkingTab {
+    pub caller: String,
+    pub tab: TabId,
+    /// Lopper opened it.
+    pub own: bool,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -126,6 +137,9 @@ pub struct Hello {
     pub launched: bool,
     /// Nobody can see the browser, so nobody can be asked in it.
     pub headless: bool,
+    /// What an earlier host left, so that its end moves no work into the user's own tab.
+    #[serde(default)]
+    pub working: Vec<WorkingTab>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

@@ -150,13 +150,19 @@ def test_a_file_larger_than_one_message_arrives_whole(lopper, pages, tmp_path):
 
 
 def test_the_host_killed_in_mid_action(lopper, pages):
-    lopper.show(SLOW)
+    # Neither the first tab nor the front one, to which a host that had forgotten would turn.
+    lopper.show("<p>First</p>")
+    working = lopper("new-tab", pages.write(SLOW))["tab"]
+    front = lopper("new-tab", pages.write("<p>Front</p>"))["tab"]
+    lopper("snapshot", "--tab", working)
     host, clicking = lopper("status")["pid"], started(lopper, "click", lopper.ref("Go"))
     assert pages.reported("pressed", 10)
     os.kill(host, signal.SIGKILL)
     assert clicking.result().returncode == 3 and "may or may not" in clicking.result().stderr
     eventually(lambda: "Go" in lopper.run("snapshot").stdout)
     assert pages.site.reports == ["pressed"]
+    lopper("close-tab", front)
+    lopper("switch-tab", working)
 
 
 def test_stop_ends_a_command_and_snapshots_answer_meanwhile(lopper):

@@ -11,23 +11,31 @@ from pathlib import Path
 import pytest
 from product import COMMAND
 
-CHUNK = 10_000_000
-CONTENT = random.Random(1).randbytes(2 * CHUNK + 1234)
+CUT = 1_000_000
+CONTENT = random.Random(1).randbytes(3 * CUT)
 
 
 class Hub(BaseHTTPRequestHandler):
-    def do_GET(self):
-        first, last = map(int, self.headers["Range"].removeprefix("bytes=").split("-"))
-        body, fault = CONTENT[first : last + 1], self.server.fault
-        self.server.asked.append((self.path, first, len(body)))
-        self.send_response(403 if fault == "refuse" else 206)
+    """As the hub does, it names the hash while it redirects to storage on another origin."""
+
+    def do_HEAD(self):
+        self.send_response(403 if self.server.fault == "refuse" else 302)
         self.send_header("X-Repo-Commit", "0" * 40)
-        self.send_header("ETag", f'"{hashlib.sha256(CONTENT).hexdigest()}"')
-        self.send_header("Content-Range", f"bytes {first}-{last}/{len(CONTENT)}")
+        self.send_header("X-Linked-ETag", f'"{hashlib.sha256(CONTENT).hexdigest()}"')
+        self.send_header("Location", f"http://localhost:{self.server.server_port}{self.path}")
+        self.end_headers()
+
+    def do_GET(self):
+        if not self.headers["Host"].startswith("localhost"):
+            return self.do_HEAD()
+        fault = self.server.fault
+        first = 0 if fault == "no ranges" else int(self.headers["Range"].removeprefix("bytes=")[:-1])
+        body = CONTENT[first:]
+        self.server.asked.append((self.path, first))
+        self.send_response(200 if fault == "no ranges" else 206)
         self.send_header("Content-Length", str(len(body)))
         self.end_headers()
-        faulty = {"cut": body[:1000], "corrupt": bytes(len(body))}
-        self.wfile.write(faulty.get(fault, body) if first == CHUNK else body)
+        self.wfile.write({"cut": body[:CUT], "corrupt": bytes(len(body))}.get(fault, body))
 
     def log_message(self, *_):
         pass
@@ -69,7 +77,12 @@ def test_a_download_cut_short_resumes(hub):
     assert "cut short" in done.stderr
     assert "downloaded" not in hub.model("list").stdout
     assert Path(hub.model("get").stdout.strip()).read_bytes() == CONTENT
-    assert min(first for _, first, size in hub.asked if size > 1) == CHUNK
+    assert [first for _, first in hub.asked] == [CUT]
+
+
+def test_a_server_that_cannot_resume_sends_it_all_again(hub):
+    hub.model("get", fault="cut")
+    assert Path(hub.model("get", fault="no ranges").stdout.strip()).read_bytes() == CONTENT
 
 
 def test_a_corrupt_download_is_not_kept(hub):

@@ -35,16 +35,17 @@ class Hub(BaseHTTPRequestHandler):
     release = threading.Event()
     size = 1 << 20
 
-    def do_GET(self):
-        probe = self.headers["Range"] == "bytes=0-0"
-        self.send_response(206)
-        self.send_header("Content-Range", f"bytes 0-{0 if probe else self.size - 1}/{self.size}")
-        self.send_header("Content-Length", str(1 if probe else self.size))
-        self.send_header("ETag", self.path.rsplit("/")[-1])
+    def do_HEAD(self):
+        self.send_response(200)
+        self.send_header("Content-Length", str(self.size))
+        self.send_header("ETag", "1" * 40)
         self.send_header("X-Repo-Commit", "0" * 40)
         self.end_headers()
-        self.wfile.write(bytes(1 if probe else self.size // 2))
-        if not probe and self.release.wait(30):
+
+    def do_GET(self):
+        self.do_HEAD()
+        self.wfile.write(bytes(self.size // 2))
+        if self.release.wait(30):
             self.wfile.write(bytes(self.size // 2))
 
     def log_message(self, *args):
@@ -184,7 +185,9 @@ def test_a_task_is_stepped_confirmed_and_goes_on_without_the_popup(lopper, popup
     popup.click("#start", "Go on")
     popup.says("#questions", "button Delete account", 30)
     assert popup.call("await chrome.action.getBadgeText({})") == "?"
-    assert len(popup.call("await chrome.notifications.getAll()")) == 1
+    # Headless Firefox has nowhere to show one, and drops it at once.
+    if lopper.browser == "chromium":
+        popup.until(lambda: len(popup.call("await chrome.notifications.getAll()")) == 1)
 
     popup.open()
     popup.says("#run-goal", goal)
@@ -209,7 +212,8 @@ def test_stop_ends_a_task(lopper, popup, by):
     if by == "button":
         popup.click("#stop")
     else:
-        popup.press_stop_shortcut()
+        # The browser hears a shortcut only once the new window has the focus.
+        popup.until(lambda: popup.press_stop_shortcut() or "Stopped" in popup.text("main"))
     popup.says("#result", "Stopped by the user")
     assert "checked" not in lopper.text()
 

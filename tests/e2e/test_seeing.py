@@ -202,3 +202,9 @@ def test_wasm_runs_only_where_the_policy_allows(lopper, pages, header, meta, eng
     pages.site.headers = {"Content-Security-Policy": header}
     lopper.show(f'<meta http-equiv="Content-Security-Policy" content="{meta}"><p>Hello</p>')
     assert lopper("snapshot")["stats"]["engine"] == (engine if lopper.browser == "chromium" else "wasm")
+
+
+def test_open_waits_for_a_splash_screen_to_lift(lopper, pages):
+    splash = "<div id=splash style='position: fixed; inset: 0; background: white'></div>"
+    page = f"<button>Begin</button>{splash}<script>setTimeout(() => splash.remove(), 1500)</script>"
+    assert "button Begin" in lopper("open", pages.write(page))["changes"]

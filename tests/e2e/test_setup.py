@@ -130,7 +130,7 @@ def test_a_full_profile_across_a_restart_and_an_upgrade(user, pages, browser):
                 urlopen(Request(f"http://127.0.0.1:{port}/json/new?{theirs}", method="PUT")).close()
         until(lambda: len(user("tabs")["tabs"]) == TABS)
         before = user("tabs")["tabs"]
-        assert user("open", ours)["verdict"] == "ok"
+        assert (opened := user("open", ours))["verdict"] == "ok", opened
         old_ref = str(user("snapshot")["nodes"][0]["ref"])
         assert {(tab["id"], tab["url"]) for tab in before} < {
             (t["id"], t["url"]) for t in user("tabs")["tabs"]
@@ -158,7 +158,7 @@ def test_a_full_profile_across_a_restart_and_an_upgrade(user, pages, browser):
         shutil.copy(user.program, user.folder / "newer")
         (user.folder / "newer").rename(user.program)
         until(lambda: any(it["pid"] != second["pid"] for it in matched()))
-        assert user("open", ours)["verdict"] == "ok"
+        assert (opened := user("open", ours))["verdict"] == "ok", opened
 
 
 def test_two_profiles_are_told_apart_and_hold_one_model(user, pages):

@@ -46,7 +46,9 @@ DEAD = {
 }
 
 
-def test_dead_controls_have_no_effect_on_a_page_that_moves_by_itself(lopper):
+@pytest.mark.parametrize("tab", ["lopper", "hidden"])
+def test_dead_controls_have_no_effect_on_a_page_that_moves_by_itself(lopper, tab, request):
+    request.getfixturevalue(tab)
     lopper.show("".join(html.replace("Go", name) for name, html in DEAD.items()) + MOVERS)
     refs = {name: lopper.ref(name) for name in DEAD}
     time.sleep(0.7)
@@ -93,6 +95,11 @@ def test_an_effect_is_waited_for_and_found(lopper, way):
         {frame if way == "frame" else ""}<script>go.onclick = () => {{ {LATE[way]} }}</script>""")
     result = lopper("click", lopper.ref("Go"))
     assert result["verdict"] == "ok" and "Done" in result["changes"], result
+
+
+@pytest.mark.parametrize("way", ["interval", "request then timer"])
+def test_a_late_effect_is_found_in_a_hidden_tab(hidden, way):
+    test_an_effect_is_waited_for_and_found(hidden, way)
 
 
 UNDONE = {

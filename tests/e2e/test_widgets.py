@@ -82,13 +82,13 @@ def test_the_library_ends_up_in_the_state_that_the_verdict_claims(lopper, pages,
     check(lopper, pages, address, library)
 
 
-@pytest.mark.parametrize("library", ["mui", "shoelace", "flatpickr"])
+@pytest.mark.parametrize("library", ["mui", "shoelace", "flatpickr", "sortable"])
 def test_what_fades_in_can_be_used_in_a_hidden_tab(hidden, pages, address, library):
     check(hidden, pages, address, library)
 
 
 def check(lopper, pages, address, library):
-    lopper.product.open(f"{address}?{library}")
+    lopper("open", f"{address}?{library}", *lopper.behind)
     for action, name, argument, state in STEPS[library]:
         ref = lopper.ref(name)
         rest = [] if argument is None else argument if isinstance(argument, list) else [argument]

@@ -22,9 +22,11 @@ const SECTIONS: [(&str, &[&str], &[&str]); 5] = [
 static PLACEHOLDER: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"\{([a-z_]+)\}").expect("the pattern is valid"));
 
+type Turns = Vec<(Speaker, String)>;
+
 #[derive(Debug, Clone)]
 pub struct Template {
-    sections: HashMap<&'static str, Vec<(Speaker, String)>>,
+    sections: HashMap<&'static str, Turns>,
 }
 
 impl Template {
@@ -57,7 +59,10 @@ impl Template {
 
     pub fn reset(home: &Home) -> Result<()> {
         let path = home.join(FILE);
-        Ok(if path.exists() { std::fs::remove_file(path)? } else { () })
+        if path.exists() {
+            std::fs::remove_file(path)?;
+        }
+        Ok(())
     }
 
     pub(super) fn fill(&self, section: &str, values: &[(&str, &str)]) -> Prompt {
@@ -91,8 +96,8 @@ fn fill(text: &str, values: &[(&str, &str)]) -> String {
     PLACEHOLDER.replace_all(text, value).into_owned()
 }
 
-fn sections(text: &str) -> Result<HashMap<&'static str, Vec<(Speaker, String)>>> {
-    let mut found: Vec<(usize, usize, Vec<(Speaker, String)>)> = Vec::new();
+fn sections(text: &str) -> Result<HashMap<&'static str, Turns>> {
+    let mut found: Vec<(usize, usize, Turns)> = Vec::new();
     for (number, line) in (1..).zip(text.lines().map(str::trim_end)) {
         if line.is_empty() || line.starts_with('#') {
             continue;

@@ -19,7 +19,7 @@ pub use refs::Refs;
 use crate::guard::site::Site;
 use crate::host::locked;
 use lopper_protocol::action::TabId;
-use lopper_protocol::extension::Event;
+use lopper_protocol::extension::{Event, WorkingTab};
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
 use tokio::sync::mpsc;
@@ -55,6 +55,25 @@ struct TabLog {
 }
 
 impl Browser {
+    pub fn resuming(working: &[WorkingTab]) -> Self {
+        let browser = Self::default();
+        working.iter().for_each(|it| _ = browser.assign(&it.caller, it.tab, it.own));
+        browser
+    }
+
+    /// Gives a caller its working tab, and lists all callers' if that is news.
+    fn assign(&self, caller: &str, tab: TabId, own: bool) -> Option<Vec<WorkingTab>> {
+        self.log(tab, |log| log.own |= own);
+        let mut working = locked(&self.working);
+        let moved = working.insert(caller.to_owned(), tab) != Some(tab);
+        let entry = |(caller, &tab): (&String, &TabId)| WorkingTab {
+            caller: caller.clone(),
+            tab,
+            own: locked(&self.tabs).get(&tab).is_some_and(|log| log.own),
+        };
+        moved.then(|| working.iter().map(entry).collect())
+    }
+
     pub fn hear(&self, tab: TabId, event: Event) {
         self.log(tab, |log| {
             log.listeners.retain(|listener| listener.send(event.clone()).is_ok());

@@ -22,6 +22,7 @@ const TO_ARRIVE: Duration = Duration::from_secs(25);
 const TO_LOAD: Duration = Duration::from_secs(5);
 const TO_FETCH: Duration = Duration::from_secs(4);
 const TO_RENDER: Duration = Duration::from_millis(1000);
+const TO_UNVEIL: Duration = Duration::from_secs(4);
 const QUIET: Duration = Duration::from_millis(50);
 const MOST_WAIT_SECONDS: u32 = 600;
 const STAYS: &str = "the page stays; it may be asking whether to leave, so answer in the tab or repeat with --accept";
@@ -42,6 +43,10 @@ impl Session {
             Some(window) => self.new_tab(None, window).await?,
             None => self.tab_to_load().await?,
         };
+        // In Lopper's own browser nobody loses the focus, and a page in front never stalls.
+        if self.host.hello.launched && new_window.is_none() && self.caller.tab.is_none() {
+            self.host.link.order::<()>(Order::Activate { tab }).await?;
+        }
         self.travel(tab, Order::Navigate { tab, url: url.into() }, Stranger::Ask).await
     }
 
@@ -233,15 +238,16 @@ impl Session {
             watch
                 .until(TO_FETCH, |watch| !watch.is_fetching() || watch.top == Loading::Begun)
                 .await;
-            let deadline = Instant::now() + TO_RENDER;
+            let started = Instant::now();
             let mut page: Option<Page> = None;
             while !matches!(watch.top, Loading::Begun | Loading::Committed) {
                 let now = self.look(Look::default()).await?;
                 let same =
                     |old: &Page| (old.elements, old.nodes.len()) == (now.elements, now.nodes.len());
-                if page.as_ref().is_some_and(same) && !watch.is_fetching()
-                    || Instant::now() > deadline
-                {
+                // A splash screen covers all, and offers nothing itself.
+                let veiled = now.blocked > 0 && now.controls().next().is_none();
+                let at_rest = page.as_ref().is_some_and(same) && !watch.is_fetching() && !veiled;
+                if at_rest || started.elapsed() > if veiled { TO_UNVEIL } else { TO_RENDER } {
                     notes.extend(
                         state
                             .status

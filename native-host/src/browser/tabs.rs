@@ -7,7 +7,7 @@ use crate::host::{Session, locked};
 use anyhow::Result;
 use lopper_protocol::action::TabId;
 use lopper_protocol::command::Interface;
-use lopper_protocol::extension::{Order, Tab, TabState};
+use lopper_protocol::extension::{Order, Tab, TabState, ToExtension};
 use lopper_protocol::redact;
 use lopper_protocol::report::{ListedTab, Tabs};
 
@@ -91,7 +91,8 @@ impl Session {
     }
 
     pub(super) fn work_in(&self, tab: TabId, own: bool) {
-        self.host.browser.log(tab, |log| log.own |= own);
-        locked(&self.host.browser.working).insert(self.caller.name.clone(), tab);
+        if let Some(tabs) = self.host.browser.assign(&self.caller.name, tab, own) {
+            self.host.link.tell(ToExtension::Working { tabs });
+        }
     }
 }

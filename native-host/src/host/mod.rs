@@ -67,10 +67,10 @@ pub async fn serve(home: Home) -> Result<()> {
     });
     let serving = socket::listen(&home, &hello.browser, &hello.profile)?;
     let host = Arc::new(Host {
+        browser: Browser::resuming(&hello.working),
         home,
         hello,
         link: Link::new(to_browser),
-        browser: Browser::default(),
         popup: Default::default(),
         recorder: Default::default(),
         gate: Default::default(),

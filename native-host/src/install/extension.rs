@@ -83,7 +83,7 @@ impl Extension {
 
     /// The manifest goes last, so that an interrupted write never passes for the new version.
     pub fn write_folder(&self, folder: &Path) -> Result<()> {
-        let entries = self.entries()?;
+        let entries: Vec<_> = self.entries()?.collect();
         for (path, bytes) in &entries {
             write_if_changed(&folder.join(path), bytes)?;
         }
@@ -104,10 +104,10 @@ impl Extension {
         write_if_changed(file, archive.finish().context("cannot pack the extension")?.get_ref())
     }
 
-    fn entries(&self) -> Result<Vec<(&str, Cow<'_, [u8]>)>> {
+    fn entries(&self) -> Result<impl Iterator<Item = (&str, Cow<'_, [u8]>)>> {
         let manifest = ("manifest.json", serde_json::to_vec_pretty(&self.manifest)?.into());
         let files = self.files.iter().map(|(path, bytes)| (path.as_str(), Cow::from(&**bytes)));
-        Ok(files.chain([manifest]).collect())
+        Ok(files.chain([manifest]))
     }
 }
 

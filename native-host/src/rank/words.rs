@@ -101,7 +101,8 @@ pub fn split(text: &str) -> Vec<String> {
     let mut last = ' ';
     for c in text.chars() {
         if c.is_alphanumeric() {
-            if !last.is_alphanumeric() || (last.is_lowercase() && c.is_uppercase()) {
+            let hump = last.is_lowercase() && c.is_uppercase();
+            if !last.is_alphanumeric() || hump || is_unspaced(c) || is_unspaced(last) {
                 words.push(String::new());
             }
             let letters = c.to_lowercase().map(|c| if c == 'ё' { 'е' } else { c });
@@ -117,6 +118,11 @@ pub fn split(text: &str) -> Vec<String> {
         words.push(text.trim().into());
     }
     words
+}
+
+/// Chinese and Japanese leave no space between words, so each sign counts as one.
+fn is_unspaced(letter: char) -> bool {
+    ('\u{3040}'..='\u{9fff}').contains(&letter)
 }
 
 pub fn stem(word: &str) -> String {
@@ -169,6 +175,7 @@ mod tests {
     #[test]
     fn words_are_found_in_both_languages() {
         assert_eq!(split("Log in to findByStatus"), ["login", "to", "find", "by", "status"]);
+        assert_eq!(split("下载PDF"), ["下", "载", "pdf"]);
         assert!(means("Удалите письмо", "delete") && means("×", "close") && !means("Go", "delete"));
         let places = ["3rd", "fifth", "вторую", "пять", "last", "north"].map(ordinal);
         assert_eq!(places, [Some(3), Some(5), Some(2), None, Some(-1), None]);

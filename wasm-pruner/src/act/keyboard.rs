@@ -118,7 +118,7 @@ pub fn press(element: Option<&Element>, chord: &str) -> Attempt {
 /// Tab selects the text of the field that it comes to.
 fn tab_to(stop: Option<Element>) {
     focus::move_to(stop.as_ref());
-    stop.filter(|stop| stop.is("input:read-write")).inspect(|field| typing::select_all(field));
+    stop.filter(|stop| stop.is("input:read-write")).inspect(typing::select_all);
 }
 
 fn click(element: &Element) {

@@ -18,7 +18,10 @@ const RENDER_MS: f64 = 200.0;
 const REPEAT_MS: f64 = 1100.0;
 /// The action's timers are waited for this long once it has shown an effect, and before.
 const TIMERS_MS: (f64, f64) = (1100.0, 3100.0);
+/// What a hidden tab may add to that, by putting timers off.
+const THROTTLE_MS: f64 = 1000.0;
 const MOST_TRACES: usize = 2000;
+const MOST_COMPARED: usize = 50;
 const MOST_NOTICES: usize = 8;
 
 /// Why an element changed, from the least to the most surely because of the action.
@@ -58,6 +61,7 @@ pub struct Activity {
     /// The action is performed in this frame, and not only watched from it.
     pub acted_in: bool,
     pub clicked: bool,
+    pub hidden: bool,
     /// A deed's own task is running.
     pub in_deed: bool,
     /// When the page was first watched.
@@ -186,6 +190,20 @@ impl Activity {
 
     pub fn cause(&self, at: usize) -> Cause {
         let trace = &self.traces[at];
+        // A hidden tab wakes all its timers at once, so what changes with a clock is one too.
+        let with_a_clock = || {
+            let mut others = self.traces.iter().take(MOST_COMPARED);
+            others.any(|it| {
+                (it.first - trace.first).abs() < BURST_MS && self.evident_cause(it) == Cause::Moving
+            })
+        };
+        match self.evident_cause(trace) {
+            Cause::Likely if self.hidden && with_a_clock() => Cause::Unknown,
+            cause => cause,
+        }
+    }
+
+    fn evident_cause(&self, trace: &Trace) -> Cause {
         let repeats = trace.last > trace.first + BURST_MS && !self.is_answer(trace.last);
         let in_target = || self.target.as_ref().is_some_and(|target| target.holds(&trace.place));
         match trace.habit {
@@ -245,10 +263,12 @@ impl Activity {
 
     /// How long the element must stay still to show that it is no clock.
     fn doubt(&self, trace: &Trace) -> f64 {
+        let period = REPEAT_MS + if self.hidden { THROTTLE_MS } else { 0.0 };
         match trace.habit {
-            Habit::Lately(gap) if gap < REPEAT_MS => (gap + RENDER_MS * 2.0).min(REPEAT_MS),
-            _ if !self.is_answer(trace.first) => REPEAT_MS,
-            _ if trace.first < self.watched_since + REPEAT_MS => REPEAT_MS,
+            Habit::Lately(gap) if gap < period && self.hidden => period,
+            Habit::Lately(gap) if gap < period => (gap + RENDER_MS * 2.0).min(period),
+            _ if !self.is_answer(trace.first) => period,
+            _ if trace.first < self.watched_since + period => period,
             _ => 0.0,
         }
     }

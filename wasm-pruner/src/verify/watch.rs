@@ -84,6 +84,7 @@ pub fn begin(channel: &str, target: Option<Element>, fields: Vec<Element>) {
     end();
     let mut activity = Activity::default();
     (activity.channel, activity.target) = (channel.to_owned(), target);
+    activity.hidden = dom::document().hidden();
     activity.watched_since = WATCHED_SINCE.with(|since| *since);
     activity.fields = fields.into_iter().map(|field| (field.clone(), held_by(&field))).collect();
     ACTIVITY.set(Some(activity));

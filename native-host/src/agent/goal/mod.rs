@@ -180,7 +180,16 @@ mod tests {
                 "Введи «Иван Петров» в поле Имя и нажми Отправить",
                 "Открой корзину, затем удали «Чайник». Сколько стоит доставка?",
             ],
-            expect![[r#""#]],
+            expect![[r#"
+                Do Text(ann) Text(s3cret!) | Use Name(Settings) | Use Name(Privacy)
+                Set Text(New York) Text(10115) | Use Name(Save)
+                Select Item(cheese) Item(olives) Item(red onion)
+                Do Name(Ann Lee)
+                Type Described(the tracking number)
+                Search Text(list comprehensions)
+                Type Text(Иван Петров) | Use Name(Отправить)
+                Use | Do Name(Чайник) | Ask
+            "#]],
         );
     }
 
