@@ -34,7 +34,9 @@ pub fn answer(mind: &mut Mind, scene: &Scene) -> Result<Option<Choice>> {
     let passages = passages(mind, scene, question);
     let Some(first) = passages.first().cloned() else { return Ok(None) };
     if scene.part.verb == Verb::Find {
-        return Ok(done(first.clone(), first));
+        let query = Query::new(question);
+        let is_all_there = query.telling() & !query.matcher().hits(&first).any() == 0;
+        return Ok(done(first.clone(), first).filter(|_| is_all_there));
     }
     let values = [("text", &*passages.join("\n")), ("goal", question)];
     let answer = mind.write("answer", &values, Constraint::Excerpt(passages.clone()))?;

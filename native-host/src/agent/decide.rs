@@ -95,7 +95,7 @@ fn choose_for_part(mind: &mut Mind, scene: &Scene) -> Result<Option<Choice>> {
     }
     let further = match obstacles::is_login_wall(scene) {
         true => Some(Choice::LogIn),
-        false if single => None,
+        false if single => explore::search(scene, None),
         false => obstacles::dialog(scene).or_else(|| explore::next(mind, scene)),
     };
     let failure = scene

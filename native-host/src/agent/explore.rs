@@ -6,7 +6,8 @@ use super::goal::{Kind, Verb};
 use super::mind::Mind;
 use super::scene::{Scene, aim, place};
 use crate::rank::Match;
-use crate::rank::words::{means, split};
+use crate::rank::overlap::is_role_word;
+use crate::rank::words::{is_filler, means, split};
 use lopper_protocol::action::{Action, Direction};
 use lopper_protocol::page::{BlockKind, Role, State};
 use lopper_protocol::report::Verdict;
@@ -72,7 +73,7 @@ pub fn next(mind: &mut Mind, scene: &Scene) -> Option<Choice> {
                     && !scene.nodes[it.index].role.is_field()
             })
         })
-        .or_else(|| search(scene, &tries, absent.copied()))
+        .or_else(|| search(scene, absent.copied()))
         .or_else(|| {
             first(&|it| {
                 scene.nodes[it.index].role == Role::Link
@@ -110,9 +111,12 @@ fn is_harmless(scene: &Scene, at: usize) -> bool {
             .is_none()
 }
 
-/// Puts a name that the page lacks into its search box.
-fn search(scene: &Scene, tries: &[&Past], name: Option<&str>) -> Option<Choice> {
-    let typed = tries.iter().rfind(|past| matches!(past.action, Action::Fill { .. }));
+/// Puts what is to be found, or else a name that the page lacks, into the page's search box.
+pub fn search(scene: &Scene, name: Option<&str>) -> Option<Choice> {
+    let sought = sought(scene);
+    let name = sought.as_deref().or(name);
+    let searched = |it: &&&Past| it.aim.purpose == Purpose::Explore && matches!(it.action, Action::Fill { .. });
+    let typed = scene.past.iter().rfind(searched);
     let action = match typed {
         None => {
             let (at, _) =
@@ -125,6 +129,13 @@ fn search(scene: &Scene, tries: &[&Past], name: Option<&str>) -> Option<Choice> 
         Some(_) => return None,
     };
     Some(scene.act(action, aim(Purpose::Explore)))
+}
+
+/// The object of "find", without the words that lead up to it.
+fn sought(scene: &Scene) -> Option<String> {
+    let leads = |word: &&str| split(word).iter().all(|it| is_filler(it) || is_role_word(it));
+    let words: Vec<&str> = scene.part.text.split(' ').skip(1).skip_while(leads).collect();
+    (scene.part.verb == Verb::Find && !words.is_empty()).then(|| words.join(" ").replace('"', ""))
 }
 
 /// The next page of a list, for as long as that brings something new.

@@ -65,7 +65,10 @@ pub fn place(mind: &mut Mind, scene: &Scene) -> Result<Option<Choice>> {
             return Ok(Some(put(scene, best.index, text, Some(*number))));
         }
     }
-    leftover::place(mind, scene)
+    match leftover::stated(mind, scene)? {
+        None => leftover::place(mind, scene),
+        stated => Ok(stated),
+    }
 }
 
 /// Whether the part may bring a new thing into being, whose name the page cannot yet show.
@@ -191,7 +194,8 @@ fn fields_for(mind: &mut Mind, scene: &Scene, value: &Value) -> Vec<Match> {
                     || node.name.is_empty()
             }
         };
-        allowed && shape > -1.0
+        // What is no secret goes into a secret field only where the goal says so.
+        allowed && shape > -1.0 && (shape >= 0.0 || labelled || !node.has(State::Secret))
     });
     ranking.matches.sort_by(|a, b| b.score.total_cmp(&a.score));
     ranking.matches
@@ -204,7 +208,7 @@ fn names_first(scene: &Scene) -> bool {
 }
 
 /// Above zero if the value looks like what the field is for, and -1 if it cannot go there.
-fn shape_fit(value: &Value, node: &Node) -> f32 {
+pub fn shape_fit(value: &Value, node: &Node) -> f32 {
     let (text, input) = (&value.text, node.input.as_deref().unwrap_or_default());
     let is_known = value.kind != Kind::Described && !text.contains("{{");
     let is_email = text.find('@').is_some_and(|at| at > 0 && text[at..].contains('.'));

@@ -1,9 +1,9 @@
-//! Words that no rule made a value of may still belong in an empty field; the model says which.
+//! What no rule could place may still belong in a field; the model says which.
 
-use super::fields::{is_search, may_create, put};
-use super::goal::Verb;
+use super::fields::{is_search, may_create, put, shape_fit};
+use super::goal::{Kind, Verb};
 use super::mind::Mind;
-use super::scene::Scene;
+use super::scene::{Scene, reads_as};
 use crate::model::Constraint;
 use crate::rank::overlap::Query;
 use crate::rank::words::split;
@@ -11,6 +11,31 @@ use anyhow::Result;
 use lopper_protocol::page::{BlockKind, State};
 use lopper_protocol::trace::{Choice, Purpose};
 
+/// A field must fit a statement this well to be given its value.
+const LEAST_FIT: f32 = 0.3;
+
+/// A statement such as "I moved to Porto" has a value, and no word for its field.
+pub fn stated(mind: &mut Mind, scene: &Scene) -> Result<Option<Choice>> {
+    let mut unknown = scene.values_left().filter(|(_, it)| {
+        it.kind == Kind::Name && !it.is_secret() && scene.showing(&it.text).next().is_none()
+    });
+    let Some((number, value)) = unknown.next().filter(|_| scene.part.verb_word.is_empty() && scene.part.verb == Verb::Use) else {
+        return Ok(None);
+    };
+    let lists = |at: usize| scene.nodes[at].options.iter().any(|it| reads_as(it, &value.text));
+    let takes = |at: usize| {
+        let node = &scene.nodes[at];
+        let typed = node.is_editable() && !is_search(node) && shape_fit(value, node) >= 0.0;
+        scene.is_open(at) && !node.has(State::Secret) && (typed || lists(at))
+    };
+    let mut matches = mind.rank(scene.outline, &scene.part.text, takes).matches;
+    matches.iter_mut().for_each(|it| it.score += shape_fit(value, &scene.nodes[it.index]));
+    matches.sort_by(|a, b| b.score.total_cmp(&a.score));
+    let found = mind.judge(scene.outline, &scene.part.text, scene.history, &matches, LEAST_FIT)?;
+    Ok(found.map(|it| put(scene, it.index, value.text.clone(), Some(number))))
+}
+
+/// Words that no rule made a value of, for one of the few fields that are still empty.
 pub fn place(mind: &mut Mind, scene: &Scene) -> Result<Option<Choice>> {
     let part = scene.part;
     let last = scene.past.last().filter(|last| last.aim.purpose != Purpose::Commit);

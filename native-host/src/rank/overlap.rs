@@ -8,7 +8,7 @@ use std::collections::HashMap;
 /// A goal's words are the bits of a `u64`; later ones are not weighed.
 const MOST_WORDS: usize = 64;
 const ROLE_WORDS: &str = "button link icon tab checkbox radio textbox textarea input field box \
-    list dropdown option element widget кнопку кнопка ссылку ссылка поле вкладку флажок список";
+    list dropdown option element widget page страницу страница кнопку кнопка ссылку ссылка поле вкладку флажок список";
 
 pub struct Query {
     pub words: Vec<Word>,

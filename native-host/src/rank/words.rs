@@ -8,7 +8,7 @@ const FILLERS: &str = "a an the this that these those it its i me my we our you 
     their he she him her his s m t d ll re ve to of in on at for from by with as into onto and or \
     is are was were be been am do does did has have had can could would should will please want \
     need like let lets there here then so also just instead below above what which who whose \
-    when where how named called labeled labelled titled \
+    when where how about named called labeled labelled titled \
     в во на с со к ко у о об от до из по за для и или а но же ли бы это этот эту эти этого мне \
     меня мой моя мое мои мою моих я мы ты вы его ее их пожалуйста хочу нужно надо затем потом \
     как что какой какая какое какие кто где когда сколько";

@@ -177,6 +177,7 @@ mod tests {
                 "Find the order by Ann Lee and cancel it",
                 "Copy the tracking number and paste it into the search box",
                 "Look up list comprehensions in the docs",
+                "Put kim@example.org in as the email address, then enter my VAT id",
                 "Введи «Иван Петров» в поле Имя и нажми Отправить",
                 "Открой корзину, затем удали «Чайник». Сколько стоит доставка?",
             ],
@@ -187,6 +188,7 @@ mod tests {
                 Do Name(Ann Lee)
                 Type Described(the tracking number)
                 Search Text(list comprehensions)
+                Do Name(kim@example.org) | Type Described(my VAT id)
                 Type Text(Иван Петров) | Use Name(Отправить)
                 Use | Do Name(Чайник) | Ask
             "#]],

@@ -2,12 +2,15 @@
 
 use super::tokens::{Token, spell};
 use super::verbs::Verb;
+use crate::rank::overlap::is_role_word;
 use crate::rank::words::{is_filler, ordinal};
 use std::ops::Range;
 
 /// Nouns after which the next word is their value, however it is written.
 const KEYS: &str = "username user login password passphrase pin email name title subject phone \
     zip postcode city quantity code tag логин логином пароль паролем имя именем почту почтой город";
+/// What follows such a noun as part of it: "email address".
+const TAILS: &str = "address number code line name";
 /// Words after which a value can only be meant for a field.
 const LEADS: &str = "text message body description content comment note titled saying username \
     password passphrase pin title subject quantity текст текстом сообщение описанием заголовком \
@@ -127,7 +130,7 @@ fn literals(tokens: &[Token], verb: Verb, start: usize) -> Vec<(Range<usize>, Ki
             }),
             () if is_filler(&token.word) || is_key || at < start || !fills => at,
             () if after(NAMING) => run(&|next| joined(next) && !tokens[next].is("with and in и с")),
-            () if after(KEYS) && at > start && !crate::rank::overlap::is_role_word(&token.word) => {
+            () if after(KEYS) && at > start && !token.is(TAILS) && !is_role_word(&token.word) => {
                 at + usize::from(next.is_none_or(|it| it.is(JOINS) || it.is(PLACES)))
             }
             () if after("as как") && next.is_none_or(|it| it.is("with с")) && logs_in(tokens) => {
@@ -205,8 +208,10 @@ fn by_pattern(
         Verb::Type => {
             let span = until(start, "as into in for в во как");
             let first = tokens.get(start);
-            let of = |it: &Range<usize>| {
-                tokens[it.start - 1].is("of for") && first.is_some_and(|it| it.is(ARTICLES))
+            // In "the number of Ann" and "my API key", the name only says which.
+            let describes = |it: &Range<usize>| {
+                let modifies = tokens[it.start].is_capital() && it.end < span.end;
+                (modifies || tokens[it.start - 1].is("of for")) && first.is_some_and(|it| it.is(ARTICLES))
             };
             match &inside(&span)[..] {
                 [] if first.is_some_and(|it| it.is(PLACES))
@@ -216,7 +221,7 @@ fn by_pattern(
                 }
                 [] if first.is_some_and(|it| it.is(ARTICLES)) => vec![(span, Kind::Described)],
                 [] => text(span),
-                [only] if of(only) => vec![(span, Kind::Described)],
+                [only] if describes(only) => vec![(span, Kind::Described)],
                 found => {
                     let is_name =
                         |it: &&Range<usize>| literals.contains(&((*it).clone(), Kind::Name));
