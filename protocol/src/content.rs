@@ -26,6 +26,8 @@ pub enum Query {
     /// Answers [`Rest`]. `answered` says that a request which the action set off has just ended,
     /// which explains a late change.
     Rest { answered: bool },
+    /// Answers whether something is sliding or fading into place.
+    Animating,
     /// Answers [`Place`].
     Place,
     /// Brings the inner frame with this index into view, and answers what is in its way, if anything.

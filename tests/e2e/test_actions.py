@@ -258,3 +258,18 @@ def test_wait_ends_when_the_text_shows_or_the_time_is_up(lopper):
     ok(lopper("wait", "all done"))
     ok(lopper("wait", "Working", "--gone"))
     failed(lopper("wait", "Never", "--seconds", "0"))
+
+
+def test_an_editor_that_listens_for_text_input_hears_each_text_once(lopper, pages):
+    lopper.show("""<div id=e contenteditable aria-label=Body></div>
+        <script>e.addEventListener("textInput", (event) => report(event.data))</script>""")
+    ok(lopper("fill", lopper.ref("Body"), "Spring"))
+    assert pages.reported("Spring") and pages.site.reports == ["Spring"]
+
+
+def test_a_button_under_its_own_file_field_takes_an_upload(lopper, pages):
+    lopper.show("""<div style="position: relative; display: inline-block"><button>Choose</button>
+        <input type=file style="position: absolute; inset: 0; width: 100%; opacity: 0"
+        onchange="report(files[0].name)"></div>""")
+    ok(lopper("upload", lopper.ref("Choose", "button"), __file__))
+    assert pages.reported("test_actions.py")

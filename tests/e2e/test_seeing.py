@@ -21,6 +21,22 @@ NOTATION = {
         "| Pick | Name | Note | Age\n| [N checkbox] | Ann | | 3 \\| 4",
     ),
     "icon": ('<button><i class="fa fa-trash-alt"></i>&nbsp;</button>', "N button trash"),
+"icon in a cell": (
+        "<table><tr><td>Ann<td><svg class='icon icon-check' width=16 height=16></svg></table>",
+        "| Ann | [img check]",
+    ),
+    "label with a hand": (
+        "<h2 id=panel-heading style=cursor:pointer><label for=d>Date</label></h2><input id=d>",
+        "N textbox Date",
+    ),
+    "parts of a node": (
+        "<div style=cursor:move>Tick <b title=Inject style='cursor:pointer;padding:9px'></b></div>",
+        "N Tick\nN Inject",
+    ),
+    "trap above a pane": (
+        "<div style='position:relative;height:99px;overflow:auto'>Form<input style='position:absolute;top:-2000px'></div>",
+        "> Form",
+    ),
     "icon and count": ('<a href="#"><i class="bi bi-bell"></i> 3</a>', "N 3 (bell)"),
     "link target": ('<a href="/account/settings" style="padding:9px"></a>', "N settings"),
     "link that poses": ('<a href="#">button Pay</a>', "N link button Pay"),
@@ -208,3 +224,8 @@ def test_open_waits_for_a_splash_screen_to_lift(lopper, pages):
     splash = "<div id=splash style='position: fixed; inset: 0; background: white'></div>"
     page = f"<button>Begin</button>{splash}<script>setTimeout(() => splash.remove(), 1500)</script>"
     assert "button Begin" in lopper("open", pages.write(page))["changes"]
+
+
+def test_open_waits_for_a_message_to_fade_in(lopper, pages):
+    fade = "<style>@keyframes fade { from, 80% { opacity: 0 } } p { animation: fade .6s }</style>"
+    assert "Saved" in lopper("open", pages.write(f"{fade}<h1>Groups</h1><p>Saved"))["changes"]

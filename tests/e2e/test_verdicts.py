@@ -105,6 +105,7 @@ def test_a_late_effect_is_found_in_a_hidden_tab(hidden, way):
 UNDONE = {
     "fill": ("<input aria-label=It value=old oninput=\"setTimeout(() => this.value = 'old', 700)\">", "new"),
     "fill redrawn": ('<p oninput="this.innerHTML = this.innerHTML"><input aria-label=It value=old>', "new"),
+"fill crashed": ("<div contenteditable aria-label=It oninput=\"this.outerHTML = 'Crashed'\">x</div>", "new"),
     "fill limited": ("<input aria-label=It maxlength=2>", "new"),
     "type": ('<input aria-label=It value=new onkeydown="return false">', "new"),
     "check": (
@@ -188,3 +189,18 @@ def test_a_ref_does_not_follow_its_row_to_another_record(lopper, pages):
     assert "| 1 | Dora | Member |" in lopper("click", lopper.ref("Next"))["changes"]
     assert lopper("click", remove_ann)["verdict"] == "failed"
     assert not pages.reported("Dora", 0.1)
+
+
+def test_a_ref_outlives_the_opening_and_closing_of_its_menu(lopper):
+    lopper.show("""<table><tr><td><a href=#1>Spring</a><ul><li><button onclick="m.hidden = !m.hidden">More</button>
+        <div id=m hidden><a href=#e>Edit</a> <a href=#d>Delete</a></div></ul><td>Article</table>""")
+    more = lopper.ref("More")
+    assert [lopper("click", more)["verdict"] for _ in range(3)] == ["ok"] * 3
+
+
+def test_the_result_is_seen_once_a_backdrop_has_faded(lopper):
+    lopper.show(f"""{OUT}<div id=back ontransitionend="this.remove()"
+        style="position: fixed; inset: 0; background: #0008; transition: opacity .6s"></div>
+        <div id=box role=dialog style="position: fixed; inset: 30%">
+        <button onclick="say('Chosen'); box.remove(); back.style.opacity = 0">Home</button></div>""")
+    assert "+ > Chosen" in lopper("click", lopper.ref("Home"))["changes"]

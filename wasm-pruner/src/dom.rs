@@ -52,6 +52,11 @@ pub fn now() -> f64 {
     window().performance().map_or(0.0, |clock| clock.now())
 }
 
+/// Firefox's `execCommand` sends the `textInput` event that goes with typing; Chromium's does not.
+pub fn editing_sends_text_input() -> bool {
+    !window().property("mozInnerScreenX").is_undefined()
+}
+
 pub fn viewport() -> Rect {
     let window = window();
     let own = Rect::sized(0.0, 0.0, window.number("innerWidth"), window.number("innerHeight"));
@@ -173,6 +178,14 @@ pub trait Flat {
     fn extent(&self) -> Rect {
         let own = self.rect();
         if own.width() > 0.0 && own.height() > 0.0 { own } else { contents_rect(self.this()) }
+    }
+
+    /// A code editor takes its keys in a speck of a field, and draws the text in a box around that.
+    fn drawn_editor(&self) -> Option<Element> {
+        let speck = self.is("textarea") && !self.rect().spans(3.0) && self.has_box();
+        let roomy = |around: &Element| around.rect().spans(16.0);
+        let around = || self.lineage().skip(1).take(2).find(roomy);
+        speck.then(around).flatten().filter(|around| around.computed().get("position") != "static")
     }
 
     /// Whether it has a box, and neither `visibility` nor `opacity` hides it.

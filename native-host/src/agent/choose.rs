@@ -16,7 +16,7 @@ use regex::Regex;
 use std::sync::LazyLock;
 
 /// The ranker's and the model's scores together must reach this, or nothing fits.
-const LEAST_FIT: f32 = 0.45;
+const LEAST_FIT: f32 = 0.37;
 /// How much better a control must fit for each one before it that came to nothing.
 const SECOND_GUESS: f32 = 0.4;
 /// A control that the goal names in full needs this lead to be taken without the model.

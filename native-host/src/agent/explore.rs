@@ -115,7 +115,9 @@ fn is_harmless(scene: &Scene, at: usize) -> bool {
 pub fn search(scene: &Scene, name: Option<&str>) -> Option<Choice> {
     let sought = sought(scene);
     let name = sought.as_deref().or(name);
-    let searched = |it: &&&Past| it.aim.purpose == Purpose::Explore && matches!(it.action, Action::Fill { .. });
+    let searched = |it: &&&Past| {
+        it.aim.purpose == Purpose::Explore && matches!(it.action, Action::Fill { .. })
+    };
     let typed = scene.past.iter().rfind(searched);
     let action = match typed {
         None => {

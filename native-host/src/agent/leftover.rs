@@ -19,7 +19,9 @@ pub fn stated(mind: &mut Mind, scene: &Scene) -> Result<Option<Choice>> {
     let mut unknown = scene.values_left().filter(|(_, it)| {
         it.kind == Kind::Name && !it.is_secret() && scene.showing(&it.text).next().is_none()
     });
-    let Some((number, value)) = unknown.next().filter(|_| scene.part.verb_word.is_empty() && scene.part.verb == Verb::Use) else {
+    let Some((number, value)) =
+        unknown.next().filter(|_| scene.part.verb_word.is_empty() && scene.part.verb == Verb::Use)
+    else {
         return Ok(None);
     };
     let lists = |at: usize| scene.nodes[at].options.iter().any(|it| reads_as(it, &value.text));

@@ -13,9 +13,11 @@ const BUDGET: u32 = 120;
 const FEWEST_CANDIDATES: usize = 3;
 const MOST_CANDIDATES: usize = 30;
 /// A candidate this far behind the ranker's first is not put to the model.
-const OUT_OF_REACH: f32 = 0.6;
+const OUT_OF_REACH: f32 = 0.9;
 /// What one unit of log-likelihood is worth in the ranker's units.
-const MODEL_WEIGHT: f32 = 0.07;
+const MODEL_WEIGHT: f32 = 0.1;
+/// The model rewards shared words too, so this much of the ranker's credit for them is taken back.
+const COUNTED_TWICE: f32 = 0.3;
 const GOAL_CHARS: usize = 120;
 const MOST_WRITTEN_TOKENS: usize = 48;
 const NOTHING: &str = "something else";
@@ -105,6 +107,10 @@ impl<'a> Mind<'a> {
             let named = self.write("direct", &values, Constraint::OneOf(lines))?;
             self.candidates.iter().find(|candidate| candidate.label == named)
         } else {
+            for candidate in &mut self.candidates {
+                let found = matches.iter().find(|it| it.index == candidate.node);
+                candidate.score -= COUNTED_TWICE * found.map_or(0.0, |it| it.words.score);
+            }
             self.score(&goal, labels)?;
             self.candidates.first().filter(|best| best.score >= least)
         };

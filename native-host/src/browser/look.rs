@@ -49,6 +49,12 @@ impl Session {
             .is_some_and(|site| self.allowed().is_ok_and(|allowed| allowed(&site, Right::Read)))
     }
 
+    /// Whether a part of the page is still sliding or fading into place.
+    pub(super) async fn is_animating(&self, tab: TabId) -> bool {
+        let Ok(frames) = self.frames(tab, Right::Read).await else { return false };
+        self.call(tab, frames.top(), None, Query::Animating).await.unwrap_or(false)
+    }
+
     /// Moves the page's main scroller, and waits for what that loads.
     pub async fn scroll_to(&self, above: u32) -> Result<()> {
         let frames = self.frames(self.tab().await?, Right::Read).await?;

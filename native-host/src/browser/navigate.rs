@@ -246,7 +246,10 @@ impl Session {
                     |old: &Page| (old.elements, old.nodes.len()) == (now.elements, now.nodes.len());
                 // A splash screen covers all, and offers nothing itself.
                 let veiled = now.blocked > 0 && now.controls().next().is_none();
-                let at_rest = page.as_ref().is_some_and(same) && !watch.is_fetching() && !veiled;
+                let at_rest = page.as_ref().is_some_and(same)
+                    && !watch.is_fetching()
+                    && !veiled
+                    && !self.is_animating(tab).await;
                 if at_rest || started.elapsed() > if veiled { TO_UNVEIL } else { TO_RENDER } {
                     notes.extend(
                         state

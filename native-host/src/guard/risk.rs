@@ -28,6 +28,11 @@ static WORDS: LazyLock<[(Risk, Regex); 4]> = LazyLock::new(|| {
 static AGREES: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"(?i)^(ok|yes|confirm|continue|proceed|submit|i understand|да|ок|подтвердить|продолжить)\b").expect("the pattern is valid")
 });
+/// On a form's own button these commit the user to something; on a link they only lead to the form.
+static COMMITS: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"(?i)^(book|reserve|order|register|sign up|enrol+|request|заброниров\w+|зарегистриров\w+|записаться)\b")
+        .expect("the pattern is valid")
+});
 static MESSAGE: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"(?i)message|comment|reply|chat|recipient|сообщени|коммент|ответ")
         .expect("the pattern is valid")
@@ -128,7 +133,11 @@ fn pressing(page: &Page, node: &Node) -> Option<Risk> {
         .then(|| named(&label).or_else(by_icon))
         .flatten()
         .or_else(asked)
-        .or_else(|| submits.then(|| contents(page, node)).flatten())
+        .or_else(|| submits.then(|| contents(page, node).or_else(|| commits(node))).flatten())
+}
+
+fn commits(button: &Node) -> Option<Risk> {
+    COMMITS.is_match(&button.name).then_some(Risk::Sends)
 }
 
 fn sending(page: &Page, field: &Node) -> Option<Risk> {
@@ -142,7 +151,7 @@ fn sending(page: &Page, field: &Node) -> Option<Risk> {
         if in_form { other.input.as_deref() == Some("submit") } else { other.role == Role::Button }
     });
     let by_button = button
-        .and_then(|button| named(&button.name))
+        .and_then(|button| named(&button.name).or_else(|| commits(button)))
         .filter(|&risk| in_form || risk != Risk::Deletes);
     by_button
         .or_else(|| contents(page, field))
@@ -191,5 +200,15 @@ mod tests {
         ] {
             assert_eq!(named(name), risk, "{name}");
         }
+    }
+
+    #[test]
+    fn booking_is_a_risk_on_a_form_and_not_on_a_link() {
+        let link = Node { role: Role::Link, name: "Book a table".into(), ..Node::default() };
+        let button = Node { role: Role::Button, input: Some("submit".into()), ..link.clone() };
+        assert_eq!(
+            [link, button].map(|it| pressing(&Page::default(), &it)),
+            [None, Some(Risk::Sends)]
+        );
     }
 }

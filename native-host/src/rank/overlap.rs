@@ -19,7 +19,7 @@ pub struct Query {
 pub struct Word {
     pub text: String,
     stem: String,
-    meanings: u32,
+    meanings: u64,
     /// 1 for a word that says what is meant, less for one that any goal might have.
     pub weight: f32,
 }
@@ -155,7 +155,8 @@ pub fn overlaps(outline: &Outline, query: &Query) -> Vec<Overlap> {
         // Being wholly named by the goal counts for little if only by its plainest words.
         let named = name.share * if name.any() & telling != 0 || telling == 0 { 0.3 } else { 0.1 };
         let borrowed = if own & !query.bits(|it| it.weight < 0.1) == 0 { 0.7 } else { 1.0 };
-        Overlap { score: borrowed * covered / total + named, name, own, near: (near | far) & !own }
+        let score = covered / total * (borrowed + named);
+        Overlap { score, name, own, near: (near | far) & !own }
     };
     page.nodes.iter().enumerate().map(overlap).collect()
 }

@@ -26,7 +26,7 @@ const MEANINGS: &[&str] = &[
     "edit change modify rename pencil update изменить измени редактировать переименуй",
     "search magnifier поиск искать найти поищи",
     "close dismiss x × ✕ ✖ закрыть закрой",
-    "cancel abort отмена отменить отмени",
+    "cancel abort abandon отмена отменить отмени",
     "submit send отправить отправь отправьте",
     "save apply сохранить сохрани применить примени",
     "login signin logon войти войди войдите вход",
@@ -38,7 +38,7 @@ const MEANINGS: &[&str] = &[
     "menu dropdown ellipsis more kebab hamburger меню еще",
     "cart basket bag корзина",
     "reply respond ответить ответь",
-    "favorite favourite star bookmark избранное",
+    "favorite favourite star bookmark heart wishlist избранное",
     "email mail почта",
     "phone telephone tel mobile телефон",
     "username user login логин пользователь",
@@ -51,6 +51,20 @@ const MEANINGS: &[&str] = &[
     "title заголовок заголовком",
     "name имя именем название названием",
     "issue task задача",
+    "forward переслать перешли",
+    "notification bell alert уведомления",
+    "spam junk спам",
+    "fullscreen maximize maximise",
+    "attach paperclip прикрепить прикрепи вложение",
+    "copy duplicate clone копировать скопируй",
+    "refresh reload sync обновить обнови",
+    "print printer печать распечатай",
+    "sort arrange сортировать отсортируй",
+    "follow subscribe подписаться подпишись",
+    "account profile avatar аккаунт профиль",
+    "documentation docs manual документация",
+    "invoice bill счет",
+    "photo picture image camera фото",
 ];
 
 /// Two words that are one in a label or a goal.
@@ -69,6 +83,8 @@ const PAIRS: &[(&str, &str, &str)] = &[
     ("text", "input", "textbox"),
     ("check", "box", "checkbox"),
     ("drop", "down", "dropdown"),
+    ("full", "screen", "fullscreen"),
+    ("wish", "list", "wishlist"),
     ("look", "up", "search"),
 ];
 
@@ -85,7 +101,7 @@ const ORDINALS: [&str; 10] = [
     "tenth десят",
 ];
 
-static MEANINGS_BY_STEM: LazyLock<HashMap<String, u32>> = LazyLock::new(|| {
+static MEANINGS_BY_STEM: LazyLock<HashMap<String, u64>> = LazyLock::new(|| {
     let mut table = HashMap::new();
     for (bit, line) in MEANINGS.iter().enumerate() {
         for word in line.split(' ') {
@@ -143,7 +159,7 @@ pub fn is_plain_verb(word: &str) -> bool {
 }
 
 /// One bit for each line of [`MEANINGS`] that has the stem.
-pub fn meanings(stem: &str) -> u32 {
+pub fn meanings(stem: &str) -> u64 {
     MEANINGS_BY_STEM.get(stem).copied().unwrap_or(0)
 }
 
@@ -151,7 +167,7 @@ pub fn meanings(stem: &str) -> u32 {
 pub fn means(text: &str, names: &str) -> bool {
     let named = |line: &&str| line.split(' ').next().is_some_and(|name| is_in(names, name));
     let wanted =
-        MEANINGS.iter().enumerate().filter(|it| named(it.1)).map(|it| 1 << it.0).sum::<u32>();
+        MEANINGS.iter().enumerate().filter(|it| named(it.1)).map(|it| 1 << it.0).sum::<u64>();
     split(text).iter().any(|word| meanings(&stem(word)) & wanted != 0)
 }
 

@@ -38,10 +38,14 @@ pub fn diff(session: &Session, page: &Page, removed: &[Node]) -> String {
     };
     let units: Vec<Unit> = marked.iter().map(unit).collect();
     let text = |shown: &[Shown], number: &mut dyn FnMut(&Node) -> _| {
-        let sign = |change| if change == Some(Change::Changed) { '~' } else { '+' };
+        let sign = |change| match change {
+            Some(Change::Changed) => "~ ",
+            Some(Change::Added) => "+ ",
+            None => "",
+        };
         let lines = notation::write(&outline, shown, number).into_iter();
         let mut lines: Vec<String> =
-            lines.map(|line| format!("{} {}", sign(line.change), line.text)).collect();
+            lines.map(|line| format!("{}{}", sign(line.change), line.text)).collect();
         lines
             .extend((shown.len() < marked.len()).then(|| {
                 format!("({} more changes: take a snapshot)", marked.len() - shown.len())

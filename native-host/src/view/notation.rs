@@ -82,22 +82,17 @@ pub fn write(
         let first = &page.nodes[group[0].index];
         let change =
             nodes().filter_map(|node| node.change).max_by_key(|change| *change == Change::Changed);
-        let mut push = |text: String| lines.push(Line { text, change });
         let dialog = page.enclosing(first, |kind| kind == BlockKind::Dialog);
         if dialog != layer {
             let name = dialog
                 .map(|block| &page.blocks[block as usize].name)
                 .filter(|name| !name.is_empty() && **name != first.name);
-            push(if dialog.is_none() {
-                "page:".into()
-            } else {
-                format!(
-                    "dialog:{}",
-                    name.map(|name| format!(" {}", escape(name))).unwrap_or_default()
-                )
-            });
+            let name = name.map(|name| format!(" {}", escape(name))).unwrap_or_default();
+            let text = format!("{}:{name}", if dialog.is_some() { "dialog" } else { "page" });
+            lines.push(Line { text, change: None });
             (layer, open_text) = (dialog, None);
         }
+        let mut push = |text: String| lines.push(Line { text, change });
         let heading = matches!(page.kind(first.block), BlockKind::Heading(_));
         let only_text = nodes().all(|node| node.role.is_text());
         let mut piece =

@@ -34,7 +34,10 @@ thread_local! {
 pub fn drag(source: &Element, onto: Ref, attempt: u32) -> Attempt {
     let mut drag = match DRAG.take().filter(|_| attempt > 0) {
         Some(drag) => drag,
-        None => Drag::lift(source, target(onto)?)?,
+        None => {
+            let gone = |_| refuse("the place to drop on is gone; take a new snapshot");
+            Drag::lift(source, target(onto).or_else(gone)?)?
+        }
     };
     match attempt {
         0 | 1 => {}

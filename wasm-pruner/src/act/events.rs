@@ -27,6 +27,14 @@ pub fn send(to: &Element, interface: &str, kind: &str, init: Init) -> bool {
     to.dispatch_event(&make(interface, kind, init)).unwrap_or(false)
 }
 
+/// The older event from which React makes its `onBeforeInput`. It has no constructor.
+pub fn text_input(field: &Element, text: &JsValue) -> bool {
+    let event = dom::document().invoke("createEvent", &["TextEvent".into()]);
+    let (yes, view) = (JsValue::TRUE, dom::window().into());
+    event.invoke("initTextEvent", &["textInput".into(), yes.clone(), yes, view, text.clone()]);
+    field.dispatch_event(event.unchecked_ref()).unwrap_or(false)
+}
+
 pub fn changed(field: &Element) {
     send(field, "Event", "change", &[("cancelable", false.into()), ("composed", false.into())]);
 }

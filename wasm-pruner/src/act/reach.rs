@@ -100,7 +100,8 @@ pub fn uncovered(element: &Element) -> Attempt<Spot> {
 fn faces(element: &Element) -> Vec<Element> {
     let labels = element.property("labels").items::<Element>();
     let styled = element.is("input:is([type=checkbox],[type=radio],[type=file])");
-    std::iter::once(element.clone()).chain(labels.into_iter().filter(|_| styled)).collect()
+    let own = element.drawn_editor().unwrap_or_else(|| element.clone());
+    std::iter::once(own).chain(labels.into_iter().filter(|_| styled)).collect()
 }
 
 /// A spot at which the element is on top, or else what is on top of it.

@@ -97,6 +97,9 @@ pub fn fill(field: &Element, text: &str) -> Attempt {
         return Ok(());
     }
     enter(field)?;
+    if field.drawn_editor().is_some() {
+        Key::named("Control+a").strike();
+    }
     select_all(field);
     write(field, text);
     Ok(())
@@ -164,6 +167,9 @@ pub fn edit(field: &Element, kind: &str, text: Option<&str>) {
         "beforeinput",
         &[("inputType", kind.into()), ("data", data.clone())],
     ) {
+        return;
+    }
+    if text.is_some() && !dom::editing_sends_text_input() && !events::text_input(field, &data) {
         return;
     }
     let command = match kind {

@@ -55,6 +55,10 @@ fn field_for(element: &Element) -> Attempt<Option<Element>> {
         }
         return Ok(Some(element.clone()));
     }
+    let (x, y) = element.extent().centre();
+    if let Some(over) = dom::element_at(x, y).filter(|hit| hit.is("input[type=file]")) {
+        return Ok(Some(over));
+    }
     match <[Element; 1]>::try_from(element.find_all("input[type=file]")) {
         Ok([only]) => reach::spot(element).map(|_| Some(only)),
         // Such a click would do something else than ask for a file.

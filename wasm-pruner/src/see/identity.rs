@@ -159,15 +159,19 @@ fn recycled(
     for row in old.iter().flatten().collect::<rustc_hash::FxHashSet<_>>() {
         row.iter().for_each(|name| *rows_with.entry(*name).or_default() += 1);
     }
-    let judge = |pair: (&Option<Meaning>, &Option<Meaning>)| {
-        let (Some(old), Some(new)) = pair else { return false };
+    let lost_its_key = |old: &Meaning, new: &Meaning| {
         // A row may begin with its place in the list, so its first words count as well.
         let own = || old.iter().filter(|name| rows_with[name] == 1);
         let keys = [own().next().or(old.first()), own().find(|&name| name & 1 == 1)];
-        let is_new = keys.into_iter().flatten().any(|key| !new.contains(key));
-        old != new && (left.contains(new) || (is_new && (Some(old) != acted || left.len() > 1)))
+        keys.into_iter().flatten().any(|key| !new.contains(key))
     };
-    old.iter().zip(new).map(judge).collect()
+    let pairs = || old.iter().zip(new).map(|(old, new)| old.as_ref().zip(new.as_ref()));
+    let others_too =
+        pairs().flatten().any(|(old, new)| Some(old) != acted && lost_its_key(old, new));
+    let judge = |(old, new): (&Meaning, &Meaning)| {
+        old != new && (left.contains(new) || (others_too && lost_its_key(old, new)))
+    };
+    pairs().map(|pair| pair.is_some_and(judge)).collect()
 }
 
 #[cfg(test)]
@@ -192,5 +196,6 @@ mod tests {
     fn a_row_lives_on_when_a_cell_ticks_or_an_action_changes_it() {
         check(&[&[1, 4], &[3, 6]], &[&[1, 8], &[3, 10]], None, &[false, false]);
         check(&[&[1], &[2]], &[&[2], &[2]], Some(0), &[false, false]);
+        check(&[&[1, 5, 7], &[5, 7]], &[&[1], &[1]], Some(1), &[false, false]);
     }
 }

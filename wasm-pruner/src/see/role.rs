@@ -109,7 +109,7 @@ impl Tag {
             ("heading", _) => Heading(self.get("aria-level").parse().unwrap_or(2)),
             ("dialog" | "alertdialog", _) | ("", "dialog") => Dialog,
             ("menu" | "listbox", _) => Menu,
-            ("alert", _) => Alert,
+            ("alert" | "status", _) => Alert,
             ("table" | "grid" | "treegrid", _) | ("", "table") => Table,
             ("row", _) | ("", "tr") => Row,
             ("cell" | "gridcell" | "rowheader", _) | ("", "td") => Cell,

@@ -21,6 +21,8 @@ const NOISE: &[&str] = &[
     "htm", "php", "index", "www", "flex", "inline", "center", "corner", "all", "widget", "state",
     "wrapper", "container", "group", "mr", "ml", "mt", "mb", "px", "py", "root", "mui", "field",
 ];
+/// Icons that are named for their shape.
+const SHAPES: &[(&str, &str)] = &[("times", "close"), ("xmark", "close"), ("bars", "menu")];
 const SYMBOLS: &[(&str, &str)] = &[
     ("×✕✖✗⨯╳", "close"),
     ("»›→>⟩❯▶", "next"),
@@ -124,6 +126,7 @@ fn icon_words(tag: &Tag) -> Vec<String> {
         .iter()
         .flat_map(|source| split(source))
         .filter(|word| !ICON_PREFIXES.contains(&word.as_str()))
+        .map(|word| SHAPES.iter().find(|it| it.0 == word).map_or(word, |it| it.1.to_owned()))
         .collect()
 }
 

@@ -65,7 +65,8 @@ pub fn absorb(nodes: &mut Vec<Node>, origins: &mut Vec<Origin>, at: usize) {
         texts.extend((0..inner.len()).filter(|&at| inner[at].role == Role::Img));
     }
     let mut spent = vec![false; inner.len()];
-    if container.role == Role::Generic && texts.is_empty() && !controls.is_empty() {
+    let wraps = !controls.is_empty() || inner_origins.iter().any(|origin| origin.labelling);
+    if container.role == Role::Generic && texts.is_empty() && wraps {
         inner[0].gap = container.gap;
         nodes.pop();
         origins.pop();
@@ -169,10 +170,12 @@ fn name_by_neighbour(page: &mut Page, at: usize, spent: &mut [bool]) {
             && (-4..40).contains(&(y - top - tall))
             && (left - x).abs() < 60 + width
             && !control.role.is_checkable();
-        let borrowed = control.role.is_checkable()
-            && text.role.is_control()
-            && !text.role.is_checkable()
-            && text.role != Role::Button;
+        // A label may have a hand cursor, and a box goes by the link beside it.
+        let borrowed = (text.role == Role::Generic && near < at)
+            || (control.role.is_checkable()
+                && text.role.is_control()
+                && !text.role.is_checkable()
+                && text.role != Role::Button);
         !spent[near]
             && (text.role.is_text() || borrowed)
             && has_letters(&text.name)

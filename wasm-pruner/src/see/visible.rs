@@ -14,7 +14,7 @@ pub struct Level {
     pub inside: Rect,
     /// `visibility` lets the element's own text show.
     pub shown: bool,
-    pub pointer: bool,
+    pub cursor: Cursor,
     pub is_block: bool,
     pub labelling: bool,
     /// Transparent until the pointer is near, which leaves its controls within reach.
@@ -22,6 +22,14 @@ pub struct Level {
     /// Indices in the trail and among the blocks, given once the element holds a node.
     pub placed: Option<(u32, u32)>,
     pub facts: Facts,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Cursor {
+    Plain,
+    Hand,
+    Grip,
+    Crosshair,
 }
 
 #[derive(Default)]
@@ -173,6 +181,16 @@ pub fn locate(
         } else {
             let (overflow, roomy) =
                 if within.width() < 1.0 { (across, false) } else { (down, port.height() >= 200.0) };
+            // Nothing scrolls above a pane's top, unless it grows upwards as a chat does.
+            let top = || level.rect().top - level.tag.element.number("scrollTop");
+            let upwards = || level.style.get("flex-direction").ends_with("reverse");
+            if down == Overflow::Scrolls
+                && reach.bottom < port.top
+                && reach.bottom < top()
+                && !upwards()
+            {
+                return Place::Nowhere;
+            }
             if overflow == Overflow::Hidden && !roomy {
                 place = Place::Clipped;
             }

@@ -287,22 +287,23 @@ impl Activity {
     }
 
     /// Whether something is sliding or fading into place.
-    fn is_animating(&self) -> bool {
+    pub fn is_animating(&self) -> bool {
         let moves = |animation: &JsValue| {
             let property = animation.string("transitionProperty");
             let cosmetic = ["color", "shadow", "outline", "border", "background", "fill", "stroke"];
             let effect = animation.property("effect");
             let left = effect.invoke("getComputedTiming", &[]).number("endTime")
                 - animation.number("currentTime");
-            let has_content = |target: Element| {
-                !target.text_content().unwrap_or_default().is_empty()
+            let matters = |target: Element| {
+                let veils = || target.rect().area() > dom::viewport().area() * 0.9;
+                (!target.text_content().unwrap_or_default().is_empty() || veils())
                     && self.cause_of(&target) != Some(Cause::Moving)
             };
             animation.string("playState") == "running"
                 && !cosmetic.iter().any(|part| property.contains(part))
                 && left < 800.0
                 && !effect.flag("pseudoElement")
-                && effect.element("target").is_some_and(has_content)
+                && effect.element("target").is_some_and(matters)
         };
         !dom::document().hidden() && animations().iter().any(moves)
     }

@@ -78,6 +78,10 @@ pub fn showed(element: &Element) -> bool {
     })
 }
 
+pub fn is_animating() -> bool {
+    Activity::default().is_animating()
+}
+
 pub fn has_new_focus() -> bool {
     OPEN.with_borrow(|open| open.as_ref().is_some_and(|open| open.new_focus().is_some()))
 }

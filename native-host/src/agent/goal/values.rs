@@ -211,7 +211,8 @@ fn by_pattern(
             // In "the number of Ann" and "my API key", the name only says which.
             let describes = |it: &Range<usize>| {
                 let modifies = tokens[it.start].is_capital() && it.end < span.end;
-                (modifies || tokens[it.start - 1].is("of for")) && first.is_some_and(|it| it.is(ARTICLES))
+                (modifies || tokens[it.start - 1].is("of for"))
+                    && first.is_some_and(|it| it.is(ARTICLES))
             };
             match &inside(&span)[..] {
                 [] if first.is_some_and(|it| it.is(PLACES))

@@ -67,6 +67,10 @@ pub fn verb(tokens: &[Token]) -> Option<Verb> {
     let then = |words: &str| tokens.get(1).is_some_and(|next| next.is(words));
     match () {
         () if first.is("look") && then("up for") => Some(Verb::Search),
+        // Unlike "write a reply", this names a field, and asks for nothing to be sent.
+        () if first.is("put write") && tokens.last().is_some_and(|it| it.is("field box")) => {
+            Some(Verb::Type)
+        }
         () if first.is("check") && then("out") => Some(Verb::Do),
         () if first.is("turn switch") && then("off") => Some(Verb::Uncheck),
         () if first.is("tell") && then("me") || first.is("find") && then("out") => Some(Verb::Ask),

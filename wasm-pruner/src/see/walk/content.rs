@@ -1,7 +1,7 @@
 //! The walk at text, a picture or a frame.
 
 use super::{MOST_TEXT_BYTES, Walker};
-use crate::dom::{self, Loose};
+use crate::dom::{self, Flat, Loose};
 use crate::see::role::Tag;
 use crate::see::visible::{self, Place};
 use crate::see::{Origin, control, name, stand_in};
@@ -73,6 +73,14 @@ impl Walker {
         self.gap = self.gap.max(Gap::Space);
         self.push(node, rect, place, Origin::default());
         self.gap = Gap::Space;
+    }
+
+    /// Its icon is all that it says. Even an empty cell keeps its neighbours in their columns.
+    pub(super) fn wordless_cell(&mut self, cell: &Tag) {
+        if cell.element.find("i,svg,[class*=icon]").is_some_and(|icon| icon.is_seen()) {
+            self.picture(cell, stand_in::icon(cell), false, "picture");
+        }
+        self.place();
     }
 
     pub(super) fn frame(&mut self, tag: &Tag) {

@@ -3,7 +3,7 @@
 use super::Walker;
 use crate::dom::{self, Flat, Loose};
 use crate::see::role::{self, Tag};
-use crate::see::visible::Place;
+use crate::see::visible::{Cursor, Place};
 use crate::see::{Origin, control, stand_in, tidy};
 use lopper_protocol::page::{Gap, Role, State};
 use web_sys::Element;
@@ -61,8 +61,8 @@ impl Walker {
         }
         if !self.takes_clicks(&tag) {
             self.children(&tag);
-        } else if self.level().pointer && is_toolbar(&tag.element) {
-            self.levels.last_mut().expect("inside an element").pointer = false;
+        } else if self.level().cursor == Cursor::Hand && is_toolbar(&tag.element) {
+            self.levels.last_mut().expect("inside an element").cursor = Cursor::Plain;
             self.children(&tag);
         } else {
             self.container(&tag, Role::Generic);
@@ -81,7 +81,13 @@ impl Walker {
         };
         let focusable =
             || tag.get("tabindex") == "0" && level.rect().height() < 80.0 && tag.name != "pre";
-        let signs = (level.pointer && !around.pointer)
+        let invites = match level.cursor {
+            Cursor::Plain => false,
+            Cursor::Hand | Cursor::Grip => true,
+            // On more than a connector's dot, it is a chart's.
+            Cursor::Crosshair => level.rect().area() < 1600.0,
+        };
+        let signs = (invites && level.cursor != around.cursor)
             || tag.has_handler()
             || self.signs.pointed.has(&tag.element)
             || heard()
@@ -139,6 +145,8 @@ impl Walker {
     fn control(&mut self, tag: &Tag, role: Role, proxied: Option<Element>) -> bool {
         let level = self.level();
         let rect = if level.rect().spans(1.0) { level.rect() } else { level.tag.element.extent() };
+        let drawn = (tag.name == "textarea").then(|| tag.element.drawn_editor()).flatten();
+        let rect = drawn.map_or(rect, |editor| editor.rect());
         let place = self.locate(rect, true);
         // An input that grows as it is typed in starts as a sliver.
         let sliver = role.is_field() && rect.height() >= 1.0 && tag.has("role");

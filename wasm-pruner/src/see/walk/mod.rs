@@ -5,7 +5,7 @@ mod controls;
 
 use super::role::Tag;
 use super::signs::{self, Signs};
-use super::visible::{self, Facts, Level, Place};
+use super::visible::{self, Cursor, Facts, Level, Place};
 use super::{Origin, Sight, overlay};
 use crate::dom::{self, Flat, Loose, Rect};
 use crate::verify::watch;
@@ -123,7 +123,12 @@ impl Walker {
         let own = || *facts.rect.get_or_init(|| rect.unwrap_or_else(|| element.rect()));
         Some(Level {
             inside: if boxed { inside.overlap(own()) } else { inside },
-            pointer: matches!(style.cursor().as_str(), "pointer" | "grab" | "move"),
+            cursor: match style.cursor().as_str() {
+                "pointer" => Cursor::Hand,
+                "grab" | "move" => Cursor::Grip,
+                "crosshair" => Cursor::Crosshair,
+                _ => Cursor::Plain,
+            },
             labelling: around.is_some_and(|level| level.labelling),
             is_block: is_block || (boxed && tag.block_kind() != BlockKind::Plain),
             placed: None,
@@ -174,9 +179,11 @@ impl Walker {
                         break;
                     }
                 }
-                // An empty cell keeps its neighbours in their columns.
-                if matches!(tag.name.as_str(), "td" | "th") || tag.aria_role().ends_with("cell") {
-                    self.place();
+                if self.level().placed.is_none()
+                    && (matches!(tag.name.as_str(), "td" | "th")
+                        || tag.aria_role().ends_with("cell"))
+                {
+                    self.wordless_cell(tag);
                 }
             }
         }
