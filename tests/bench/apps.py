@@ -1,11 +1,12 @@
 """Multi-step tasks on real web apps, judged by each app's own state.
 
-usage: apps.py [todo] [shop] [forge]
-needs: LOPPER_MODEL, npm and micromamba. The apps are installed in ~/.cache/lopper-apps.
+Needs LOPPER_MODEL, npm and micromamba. The apps are installed in ~/.cache/lopper-apps.
 """
 
+import argparse
 import base64
 import json
+import os
 import socket
 import sqlite3
 import subprocess
@@ -15,12 +16,13 @@ import time
 import urllib.request
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
+from functools import partial
 from pathlib import Path
 from statistics import median
 from typing import Any
 
 from fetch_pages import fetch
-from product import launched
+from product import BROWSER_ARGS, COMMAND, launched
 from site_server import serving
 
 APPS = Path.home() / ".cache" / "lopper-apps"
@@ -91,23 +93,24 @@ def todo(_: Path) -> Iterator[Task]:
         )
 
 
-def shop(folder: Path) -> Iterator[Task]:
-    python = APPS / "shop" / "bin" / "python"
+def python_with(package: str, name: str) -> Path:
+    python = APPS / name / "bin" / "python"
     if not python.exists():
-        subprocess.run([sys.executable, "-m", "venv", APPS / "shop"], check=True)
-        install: list[str | Path] = [
-            python,
-            "-m",
-            "pip",
-            "install",
-            "-q",
-            "django-oscar[sorl-thumbnail]==4.2.1",
-        ]
-        subprocess.run(install, check=True)
+        subprocess.run([sys.executable, "-m", "venv", APPS / name], check=True)
+        subprocess.run([python, "-m", "pip", "install", "-q", package], check=True)
+    return python
 
-    def rows(query: str) -> list[Any]:
-        with closing(sqlite3.connect(folder / "shop.db")) as database:
-            return database.execute(query).fetchall()
+
+def select(database: Path, query: str) -> list[Any]:
+    with closing(sqlite3.connect(database)) as connection:
+        return connection.execute(query).fetchall()
+
+
+def shop(folder: Path) -> Iterator[Task]:
+    python, rows = (
+        python_with("django-oscar[sorl-thumbnail]==4.2.1", "shop"),
+        partial(select, folder / "shop.db"),
+    )
 
     def holds(table: str, title: str, quantity: int = 1) -> Callable[[str], bool]:
         query = f"select title, quantity from {table} join catalogue_product p on p.id = product_id"
@@ -125,8 +128,8 @@ def shop(folder: Path) -> Iterator[Task]:
         yield home, "Add Winter Orchard to the basket", holds("basket_line", "Winter Orchard")
         yield (
             home,
-            "Open the Computing category and add the cheapest book to the basket",
-            holds("basket_line", "Small Models"),
+            "Add the most expensive book to the basket",
+            holds("basket_line", "Rust in Practice"),
         )
         yield (
             home,
@@ -218,12 +221,73 @@ def forge(folder: Path) -> Iterator[Task]:
         )
 
 
+def cms(folder: Path) -> Iterator[Task]:
+    """Wagtail, and the Django admin that comes with it."""
+    python, port = python_with("wagtail==8.1.1", "cms"), free_port()
+    subprocess.run([python.with_name("wagtail"), "start", "cms", folder], check=True, capture_output=True)
+    with (folder / "cms/settings/dev.py").open("a") as settings:
+        settings.write("WAGTAIL_ENABLE_UPDATE_CHECK = False\nWAGTAIL_GRAVATAR_PROVIDER_URL = None\n")
+    manage: list[str | Path] = [python, folder / "manage.py"]
+    env = os.environ | {"DJANGO_SUPERUSER_PASSWORD": PASSWORD}
+    for words in ("migrate", "createsuperuser --noinput --username ann --email ann@example.com"):
+        subprocess.run([*manage, *words.split()], check=True, capture_output=True, env=env)
+
+    def has(source: str, wanted: bool = True) -> Callable[[str], bool]:
+        return lambda _: bool(select(folder / "db.sqlite3", f"select 1 from {source}")) == wanted
+
+    with server([*manage, "runserver", "--noreload", f"127.0.0.1:{port}"], port) as url:
+        for start, goal, holds in [
+            ("admin", f"Sign in as ann with password {PASSWORD}", has("auth_user where last_login not null")),
+            (
+                "admin",
+                'Open Settings > Groups and add a group named "Writers"',
+                has("auth_group where name = 'Writers'"),
+            ),
+            (
+                "admin",
+                'Go to Settings > Collections and create a collection called "Brochures"',
+                has("wagtailcore_collection where name = 'Brochures'"),
+            ),
+            (
+                "admin/pages/3",
+                'Add a child page with the title "Our story" and save the draft',
+                has("wagtailcore_page where title = 'Our story'"),
+            ),
+            (
+                "admin/redirects",
+                'Add a redirect from "/old" to the link "https://example.com/new"',
+                has("wagtailredirects_redirect where old_path = '/old' and redirect_link like '%/new'"),
+            ),
+            (
+                "admin/account",
+                "Change my last name to Lindqvist",
+                has("auth_user where last_name = 'Lindqvist'"),
+            ),
+            (
+                "admin/groups",
+                'Delete the group "Moderators"',
+                has("auth_group where name = 'Moderators'", False),
+            ),
+            (
+                "django-admin",
+                'Open Groups, open "Editors" and rename it to "Authors"',
+                has("auth_group where name = 'Authors'"),
+            ),
+            ("admin/users", "What is the access level of ann?", lambda answer: answer == "Admin"),
+        ]:
+            yield f"{url}/{start}/", goal, holds
+
+
 def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("only", nargs="*", help="names of the apps")
+    parser.add_argument("--browser", choices=BROWSER_ARGS, default="chromium")
+    args = parser.parse_args()
     results, steps, false_done = [], [], 0
-    for app in (todo, shop, forge):
-        if sys.argv[1:] and app.__name__ not in sys.argv[1:]:
+    for app in (todo, shop, forge, cms):
+        if args.only and app.__name__ not in args.only:
             continue
-        with tempfile.TemporaryDirectory() as folder, launched("chromium") as lopper:
+        with tempfile.TemporaryDirectory() as folder, launched(args.browser) as lopper:
             for url, goal, holds in app(Path(folder)):
                 lopper.open(url)
                 report = lopper("run", goal, "--yes", "--max-steps", "12", seconds=900)
@@ -232,9 +296,7 @@ def main() -> None:
                 steps += report.get("steps", [])
                 print(f"{'solved' if results[-1] else 'MISS'} ({report['status']}) {goal}", flush=True)
                 if not results[-1] or report["status"] != "done":
-                    for step in report.get("steps", []):
-                        print("   ", step["action"], step.get("target", "")[:60], step["verdict"])
-                    print("   ", report.get("reason", ""), report.get("answer", ""), flush=True)
+                    subprocess.run([COMMAND, "trace", "show"], env=lopper.env, check=True)
     print(
         f"solved {sum(results)} of {len(results)}; false done {false_done}; median step "
         f"{median(step['evaluated_tokens'] for step in steps):.0f} tokens, "

@@ -168,3 +168,34 @@ def test_a_bad_model_is_one_line_and_the_host_goes_on(lopper, tmp_path):
         assert (done.returncode, done.stderr.count("\n")) == (1, 1)
         assert cause in done.stderr
     assert "Save" in lopper.text()
+
+
+@once
+def test_a_deed_is_not_done_by_another_deed_s_control(lopper, pages, agent):
+    inner = pages.write("<h1>Editors</h1>" + buttons("Delete group"))
+    lopper.show(
+        buttons("Add a group") + f"<ul><li><a href={inner}>Editors</a><li><a href=#w>Writers</a></ul>"
+    )
+    assert agent("run", 'Delete the group "Editors"', "--yes")["status"] == "done"
+    assert pages.site.reports == ["Delete group"]
+
+
+@once
+def test_a_form_that_comes_back_marked_is_not_done(lopper, pages, agent):
+    form = "<form action={}><input aria-label=City value={}><input aria-label=Street {}><button>Save</button>"
+    back = pages.write(form.format("#", "Oslo", "aria-invalid=true"))
+    lopper.show(form.format(back, "Bergen", ""))
+    report = agent("run", "Change my city to Oslo", "--yes")
+    assert (report["status"], "Street" in report["reason"]) == ("gave_up", True)
+
+
+@once
+def test_a_stated_value_finds_its_field(lopper, agent):
+    lopper.show(
+        "".join(f"<p><input aria-label='{name}'>" for name in ["Surname", "Company", "Email address"])
+    )
+    for goal, field in [
+        ("I work for Globex", "Company"),
+        ("Enter a@example.org as the email address", "Email address"),
+    ]:
+        assert [step["target"] for step in agent("step", goal)["steps"]] == [f"textbox {field}"]

@@ -21,7 +21,7 @@ NOTATION = {
         "| Pick | Name | Note | Age\n| [N checkbox] | Ann | | 3 \\| 4",
     ),
     "icon": ('<button><i class="fa fa-trash-alt"></i>&nbsp;</button>', "N button trash"),
-"icon in a cell": (
+    "icon in a cell": (
         "<table><tr><td>Ann<td><svg class='icon icon-check' width=16 height=16></svg></table>",
         "| Ann | [img check]",
     ),

@@ -105,7 +105,10 @@ def test_a_late_effect_is_found_in_a_hidden_tab(hidden, way):
 UNDONE = {
     "fill": ("<input aria-label=It value=old oninput=\"setTimeout(() => this.value = 'old', 700)\">", "new"),
     "fill redrawn": ('<p oninput="this.innerHTML = this.innerHTML"><input aria-label=It value=old>', "new"),
-"fill crashed": ("<div contenteditable aria-label=It oninput=\"this.outerHTML = 'Crashed'\">x</div>", "new"),
+    "fill crashed": (
+        "<div contenteditable aria-label=It oninput=\"this.outerHTML = 'Crashed'\">x</div>",
+        "new",
+    ),
     "fill limited": ("<input aria-label=It maxlength=2>", "new"),
     "type": ('<input aria-label=It value=new onkeydown="return false">', "new"),
     "check": (

@@ -1,5 +1,6 @@
 //! Which control a part of a goal means.
 
+use super::extremes::{extreme, superlative};
 use super::goal::{Kind, Value, Verb};
 use super::mind::Mind;
 use super::scene::{Scene, aim, place, reads_as};
@@ -12,8 +13,6 @@ use lopper_protocol::action::Action;
 use lopper_protocol::page::{BlockKind, Role, State};
 use lopper_protocol::report::Verdict;
 use lopper_protocol::trace::{Aim, Choice, Past, Purpose};
-use regex::Regex;
-use std::sync::LazyLock;
 
 /// The ranker's and the model's scores together must reach this, or nothing fits.
 const LEAST_FIT: f32 = 0.37;
@@ -22,9 +21,11 @@ const SECOND_GUESS: f32 = 0.4;
 /// A control that the goal names in full needs this lead to be taken without the model.
 const CLEAR_LEAD: f32 = 0.15;
 
-const LEAST: &str =
-    "cheapest lowest smallest least shortest fastest quickest дешевый дешевую меньший";
-const MOST: &str = "priciest expensive highest largest greatest biggest longest дорогой дорогую";
+/// A label is about what the goal is about from this cosine on.
+const RELATED: f32 = 0.45;
+
+/// The deeds for which pages have a control that says so.
+const DEEDS: &str = "delete add edit reply";
 
 pub fn control(mind: &mut Mind, scene: &Scene) -> Result<Option<Choice>> {
     let text = scene.rest();
@@ -71,9 +72,16 @@ pub fn follow_up(scene: &Scene) -> Option<Choice> {
         .filter(|it| it.aim.purpose == Purpose::Use && it.verdict != Verdict::Failed);
     let used: Vec<&Past> = used.copied().collect();
     let last = *used.last()?;
-    let mut ranking = rank::by_words(scene.outline, &scene.rest(), |at| {
-        scene.is_open(at) && is_usable(scene, at)
+    // A menu's button may bear the name of an item in it, which is then what is meant.
+    let opened_menu = scene.target_of(last).is_some_and(|at| {
+        scene.nodes[at].has(State::Expanded)
+            && used.len() == 1
+            && !scene.part.leads_on
+            && !reads_as(&scene.nodes[at].name, &last.aim.words.join(" "))
     });
+    let text = if opened_menu { scene.part.text.clone() } else { scene.rest() };
+    let mut ranking =
+        rank::by_words(scene.outline, &text, |at| scene.is_open(at) && is_usable(scene, at));
     narrow(scene, &mut ranking, false);
     let query = &ranking.query;
     let fits = |found: &&Match| match scene.part.count {
@@ -103,17 +111,8 @@ pub fn was_named(scene: &Scene, past: &Past) -> bool {
     named || query.having(query.telling()).all(|word| past.aim.words.contains(&word.text))
 }
 
-/// The word that asks for the least or the most of something, and whether it is the most.
-pub fn superlative(text: &str) -> Option<(String, bool)> {
-    let words = split(text);
-    let word = words.iter().rfind(|word| is_in(LEAST, word) || is_in(MOST, word))?;
-    Some((word.clone(), !words.iter().any(|word| is_in(LEAST, word))))
-}
-
-/// Whether the deed is one for which pages have a control that says so.
 fn needs_own_control(scene: &Scene) -> bool {
-    matches!(scene.part.verb, Verb::Do | Verb::Change)
-        && means(&scene.part.verb_word, "delete add edit reply")
+    matches!(scene.part.verb, Verb::Do | Verb::Change) && means(&scene.part.verb_word, DEEDS)
 }
 
 /// A field is not clicked, unless that is all that is asked.
@@ -138,10 +137,8 @@ fn narrow(scene: &Scene, ranking: &mut Ranking, single: bool) {
     let Ranking { query, matches, .. } = ranking;
     let verb = query.bits(|word| word.text == scene.part.verb_word);
     let creates = scene.part.verb == Verb::Do && fields::may_create(scene);
-    // Ticking a row is a step towards deleting it only where something then deletes it.
-    let has_deed = matches.iter().any(|it| it.words.own & verb != 0);
-    if needs_own_control(scene) && !has_deed {
-        matches.retain(|it| !scene.nodes[it.index].role.is_checkable());
+    if needs_own_control(scene) {
+        keep_to_deed(scene, query, matches);
     }
     for name in names(scene) {
         let words = split(&name.text);
@@ -171,6 +168,14 @@ fn narrow(scene: &Scene, ranking: &mut Ranking, single: bool) {
                     || !(name.quoted || in_a_row || name.text.chars().any(char::is_alphabetic)) =>
                 {
                     true
+                }
+                // What is named is a link away, so the deed's control here is for something else.
+                () if covered
+                    && needs_own_control(scene)
+                    && !creates
+                    && !scene.is_about(&name.text) =>
+                {
+                    false
                 }
                 // Another row's button, or a page that lacks what is named, is never right.
                 () if in_a_row
@@ -207,6 +212,28 @@ fn narrow(scene: &Scene, ranking: &mut Ranking, single: bool) {
     matches.sort_by(|a, b| b.score.total_cmp(&a.score));
 }
 
+/// Keeps the controls that do the deed to the thing named, or lead to one that does.
+fn keep_to_deed(scene: &Scene, query: &Query, matches: &mut Vec<Match>) {
+    let verb = query.bits(|word| word.text == scene.part.verb_word);
+    let is_box = |it: &Match| scene.nodes[it.index].role.is_checkable();
+    let has_deed = matches.iter().any(|it| it.words.own & verb != 0 && !is_box(it));
+    let deletes = means(&scene.part.verb_word, "delete");
+    let named = scene.part.values.iter().filter(|it| it.kind == Kind::Name && deletes);
+    let named: Vec<usize> = named.flat_map(|it| scene.showing(&it.text)).collect();
+    matches.retain(|it| {
+        let (name, does) = (&scene.nodes[it.index].name, it.words.own & verb != 0);
+        let bears = (it.words.own | it.words.near) & query.telling() != 0 || it.meaning > RELATED;
+        // Ticking a row is a step towards deleting it only where something then deletes it.
+        let ticks_in_vain = is_box(it) && if does { deletes } else { !has_deed };
+        let does_other = !does && means(name, DEEDS) && !means(name, "edit");
+        let in_other_row = does
+            && !named.is_empty()
+            && scene.outline.namesakes(it.index).len() > 2
+            && !scene.outline.surroundings(it.index).any(|at| named.contains(&at));
+        bears && !ticks_in_vain && !does_other && !in_other_row
+    });
+}
+
 /// The first match, if the goal names it in full and no other comes near.
 fn beyond_doubt(scene: &Scene, ranking: &Ranking) -> Option<Match> {
     let (best, telling) = (ranking.matches.first()?, ranking.query.telling());
@@ -229,53 +256,6 @@ fn beyond_doubt(scene: &Scene, ranking: &Ranking) -> Option<Match> {
                 && whole
                 && (telling != 0 || best.words.name.share > 0.75 || ranking.matches.len() == 1))))
         .then_some(*best)
-}
-
-/// Among like controls in like rows, the one whose row has the least or the most.
-fn extreme(scene: &Scene, ranking: &Ranking) -> Option<Match> {
-    let (word, most) = superlative(&scene.rest())?;
-    let best = ranking.matches.first().filter(|best| best.words.own != 0)?;
-    let alike = |it: &&Match| {
-        it.words.own == best.words.own && scene.nodes[it.index].role == scene.nodes[best.index].role
-    };
-    let group: Vec<&Match> = ranking.matches.iter().filter(alike).collect();
-    let measured = group.iter().filter_map(|found| {
-        let has_rival = |block: &u32| {
-            group.iter().any(|it| {
-                it.index != found.index && scene.outline.range(*block).contains(&it.index)
-            })
-        };
-        let row = scene
-            .page()
-            .ancestors(scene.nodes[found.index].block)
-            .take_while(|it| !has_rival(it))
-            .last()?;
-        let amount = amount(&scene.text(scene.outline.range(row)), &word)?;
-        Some((if most { -amount } else { amount }, **found))
-    });
-    measured.filter(|_| group.len() > 1).min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, found)| found)
-}
-
-/// The duration, the price or else the first number in a row, as the superlative calls for.
-fn amount(row: &str, superlative: &str) -> Option<f64> {
-    static PATTERNS: LazyLock<[Regex; 3]> = LazyLock::new(|| {
-        let number = r"[0-9][0-9,]*(?:\.[0-9]+)?";
-        let span = r"([0-9]+) ?(?:h|ч)\w* ?([0-9]+)?|([0-9]+) ?(?:min|мин)".to_owned();
-        [
-            span,
-            format!("[$€£₽] ?({number})|({number}) ?(?:[$€£₽]|руб|USD|EUR)"),
-            format!("({number})"),
-        ]
-        .map(|pattern| Regex::new(&pattern).expect("the pattern is valid"))
-    });
-    let [span, price, number] = &*PATTERNS;
-    let part = |found: &regex::Captures, at| {
-        found.get(at).and_then(|it| it.as_str().replace(',', "").parse().ok()).unwrap_or(0.0)
-    };
-    if is_in("shortest fastest quickest longest", superlative) {
-        return span.captures(row).map(|it| part(&it, 1) * 60.0 + part(&it, 2) + part(&it, 3));
-    }
-    price.captures(row).or_else(|| number.captures(row)).map(|it| part(&it, 1) + part(&it, 2))
 }
 
 /// The verb follows from the control.
@@ -317,16 +297,15 @@ fn accounted(scene: &Scene, query: &Query, found: &Match) -> Vec<String> {
         words.extend(split(&scene.part.subject));
     } else if has_menu || only_object {
         words.clear();
+    } else if node.role.is_checkable() && means(&scene.part.verb_word, "delete") {
+        words.retain(|word| *word != scene.part.verb_word);
     } else if scene.part.verb == Verb::Do {
         words.push(scene.part.verb_word.clone());
     }
     // A name that the page has only as text says where we are.
     for name in names.iter().filter(|name| !name.lead_is_address() || scene.part.verb != Verb::Do) {
-        let shown: Vec<usize> = scene.showing(&name.text).collect();
-        if !shown.is_empty()
-            && (!opens || shown.iter().all(|&at| scene.nodes[at].role.is_text()))
-            && scene.part.count == 1
-        {
+        let only_text = || scene.showing(&name.text).all(|at| scene.nodes[at].role.is_text());
+        if scene.is_about(&name.text) && (!opens || only_text()) && scene.part.count == 1 {
             words.extend(split(&name.text));
         }
     }

@@ -6,7 +6,8 @@ use super::scene::{Scene, aim, place};
 use crate::rank::overlap::Query;
 use crate::rank::words::{is_in, means, split};
 use lopper_protocol::action::Action;
-use lopper_protocol::page::{BlockKind, Role, State};
+use lopper_protocol::outline::shorten;
+use lopper_protocol::page::{BlockKind, Node, Role, State};
 use lopper_protocol::report::Verdict;
 use lopper_protocol::trace::{Choice, Past, Purpose};
 
@@ -77,8 +78,18 @@ pub fn refusal(scene: &Scene) -> Option<String> {
         .filter(|last| matches!(last.aim.purpose, Purpose::Commit | Purpose::Use))?;
     let before = scene.history.iter().rev().nth(1).filter(|it| it.aim.purpose == Purpose::Place)?;
     let invalid = scene.target_of(before).is_some_and(|at| scene.nodes[at].has(State::Invalid));
-    let alerts = scene
-        .text((0..scene.nodes.len()).filter(|&at| scene.within(at, BlockKind::Alert).is_some()));
+    let alerts = scene.alerts();
+    // A server that turns a form down sends it back as it was filled in, with the fault marked.
+    let kept = |node: &Node| matches!(&before.action, Action::Fill { text, .. } if node.value.as_ref() == Some(text));
+    let marked =
+        scene.nodes.iter().find(|node| node.has(State::Invalid) && node.document != last.key.0);
+    if let Some(field) = marked.filter(|_| scene.nodes.iter().any(kept)) {
+        return Some(format!(
+            "the page refused what is in {:?}. {}",
+            field.name,
+            shorten(&alerts, 200)
+        ));
+    }
     let typed = scene.parts.iter().any(|part| has_word(&part.text, REFUSALS));
     let logging_in =
         scene.parts.iter().flat_map(|part| &part.values).any(|value| value.is_secret());
@@ -89,7 +100,7 @@ pub fn refusal(scene: &Scene) -> Option<String> {
         has_word(text, REFUSALS) && !typed && (stays || still_asks || *text == &alerts)
     });
     let said = said.or((invalid && last.verdict != Verdict::Ok).then_some(&last.said))?;
-    Some(format!("the page refused: {}", lopper_protocol::outline::shorten(said, 200)))
+    Some(format!("the page refused: {}", shorten(said, 200)))
 }
 
 pub fn has_word(text: &str, list: &str) -> bool {
@@ -203,7 +214,7 @@ fn confirm(scene: &Scene) -> Option<Choice> {
         .last()
         .filter(|it| it.aim.purpose == Purpose::Use && scene.part.verb == Verb::Do)?;
     let query = Query::new(&scene.part.verb_word);
-    let in_dialog = |&(at, node): &(usize, &lopper_protocol::page::Node)| {
+    let in_dialog = |&(at, node): &(usize, &Node)| {
         last.added.contains(&node.element) && scene.within(at, BlockKind::Dialog).is_some()
     };
     let controls: Vec<_> = scene.page().controls().filter(in_dialog).collect();

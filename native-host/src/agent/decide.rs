@@ -7,11 +7,14 @@ use super::{Template, answer, choose, commit, explore, fields, gestures, obstacl
 use crate::model::Model;
 use crate::rank::Ranker;
 use anyhow::Result;
+use lopper_protocol::action::Action;
 use lopper_protocol::outline::{Outline, shorten};
 use lopper_protocol::page::Page;
 use lopper_protocol::report::Verdict;
 use lopper_protocol::trace::{Choice, Decision, Options, Past, Purpose};
 use std::time::Instant;
+
+const NOTHING_ASKED: &str = "the goal asks for nothing; say what to do";
 
 pub struct Replay<'a> {
     pub page: &'a Page,
@@ -48,10 +51,11 @@ fn choose_for_goal(mind: &mut Mind, step: &Replay) -> Result<Choice> {
         match choose_for_part(mind, &scene)? {
             Some(Choice::Done { .. }) if number + 1 < parts.len() && !step.options.single => {}
             Some(choice) => return Ok(without_loops(&scene, choice)),
+            None if number + 1 == parts.len() => return Ok(conclude(&scene)),
             None => {}
         }
     }
-    Ok(conclude(history))
+    Ok(Choice::GiveUp { reason: NOTHING_ASKED.into() })
 }
 
 /// None once the part is done.
@@ -131,7 +135,13 @@ fn missing(scene: &Scene) -> Option<String> {
     }
     let undone = match part.verb {
         Verb::Do => {
-            !sent && !scene.is_accounted(&part.verb_word) && last.aim.purpose == Purpose::Use
+            let unsent = scene.number + 1 == scene.parts.len() && fields::may_create(scene);
+            let open = if last.aim.purpose == Purpose::Use {
+                !scene.is_accounted(&part.verb_word)
+            } else {
+                unsent
+            };
+            !sent && open
         }
         Verb::Type | Verb::Set | Verb::Change | Verb::Search if !part.values.is_empty() => {
             scene.achieved(&[Purpose::Place, Purpose::Assist]).next().is_none()
@@ -139,7 +149,8 @@ fn missing(scene: &Scene) -> Option<String> {
         }
         _ => false,
     };
-    let unranked = choose::superlative(&scene.rest()).is_some() && last.aim.purpose != Purpose::Use;
+    let unranked =
+        super::extremes::superlative(&scene.rest()).is_some() && last.aim.purpose != Purpose::Use;
     (undone || (unranked && part.verb == Verb::Do)).then(|| part.text.clone())
 }
 
@@ -164,18 +175,27 @@ fn without_loops(scene: &Scene, choice: Choice) -> Choice {
 }
 
 /// All parts have been gone through. That is done only if the last step was seen to work.
-fn conclude(history: &[Past]) -> Choice {
+fn conclude(scene: &Scene) -> Choice {
+    let history = scene.history;
     let Some(last) = history
         .iter()
-        .rfind(|past| !matches!(past.action, lopper_protocol::action::Action::Scroll { .. }))
+        .rfind(|past| !matches!(past.action, Action::Scroll { .. }))
         .or(history.last())
     else {
-        return Choice::GiveUp { reason: "the goal asks for nothing; say what to do".into() };
+        return Choice::GiveUp { reason: NOTHING_ASKED.into() };
     };
-    let scrolled = matches!(last.action, lopper_protocol::action::Action::Scroll { .. });
+    let scrolled = matches!(last.action, Action::Scroll { .. });
     if last.verdict != Verdict::Ok && !scrolled {
         return Choice::GiveUp { reason: format!("nothing came of {}: {}", last.mark, last.said) };
     }
-    let evidence = if last.said.is_empty() { &last.mark } else { &last.said };
-    Choice::Done { answer: None, evidence: shorten(evidence, 200) }
+    let (alerts, page) = (scene.alerts(), scene.page());
+    let arrived =
+        page.nodes.iter().all(|node| node.document != last.key.0) && last.said.contains(&page.url);
+    let evidence = match () {
+        () if arrived && alerts.is_empty() => format!("{} <{}>", page.title, page.url),
+        () if arrived => alerts,
+        () if last.said.is_empty() => last.mark.clone(),
+        () => last.said.clone(),
+    };
+    Choice::Done { answer: None, evidence: shorten(&evidence, 200) }
 }

@@ -130,7 +130,9 @@ fn fields_for(mind: &mut Mind, scene: &Scene, value: &Value) -> Vec<Match> {
             && node.input.as_deref() != Some("file")
     };
     let count = scene.page().controls().filter(|(at, _)| takes(*at)).count();
-    if count == 0 || (value.kind == Kind::Name && value.cue.is_empty()) {
+    let is_made =
+        value.quoted && part.verb == Verb::Do && part.subject.is_empty() && may_create(scene);
+    if count == 0 || (value.kind == Kind::Name && value.cue.is_empty() && !is_made) {
         return Vec::new();
     }
     let logs_in = means(&part.text, "login") && !value.is_secret();
@@ -167,6 +169,17 @@ fn fields_for(mind: &mut Mind, scene: &Scene, value: &Value) -> Vec<Match> {
         let allowed = match (value.kind, part.verb) {
             // "Rename X to Y" is typed only where X stands.
             (Kind::Name, Verb::Change) if value.quoted => false,
+            // A list holds what there is already, so it takes a text only if the goal names it.
+            _ if !node.is_editable() && part.verb == Verb::Do && !is_date => {
+                found.words.name.any() & telling & !verb != 0
+            }
+            // "Full name" is not changed in an empty "Company name".
+            (_, Verb::Change)
+                if others.clone().next().is_none() && empty && found.words.name.any() != 0 =>
+            {
+                found.words.name.share > 0.6
+                    || (telling & !verb) & !(found.words.own | found.words.near) == 0
+            }
             (_, Verb::Change) if others.next().is_some() => holds_old || is_new,
             _ if node.has(State::Multiline) && means(&value.head, "title name") => {
                 labelled && adjacent

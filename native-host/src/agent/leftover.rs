@@ -1,7 +1,7 @@
 //! What no rule could place may still belong in a field; the model says which.
 
 use super::fields::{is_search, may_create, put, shape_fit};
-use super::goal::{Kind, Verb};
+use super::goal::{Kind, Value, Verb};
 use super::mind::Mind;
 use super::scene::{Scene, reads_as};
 use crate::model::Constraint;
@@ -16,12 +16,12 @@ const LEAST_FIT: f32 = 0.3;
 
 /// A statement such as "I moved to Porto" has a value, and no word for its field.
 pub fn stated(mind: &mut Mind, scene: &Scene) -> Result<Option<Choice>> {
-    let mut unknown = scene.values_left().filter(|(_, it)| {
-        it.kind == Kind::Name && !it.is_secret() && scene.showing(&it.text).next().is_none()
-    });
-    let Some((number, value)) =
-        unknown.next().filter(|_| scene.part.verb_word.is_empty() && scene.part.verb == Verb::Use)
-    else {
+    let (verb, is_statement) = (scene.part.verb, scene.part.verb_word.is_empty());
+    let has_no_place = |(_, it): &(usize, &Value)| match it.kind {
+        Kind::Name => verb == Verb::Use && is_statement && scene.showing(&it.text).next().is_none(),
+        kind => kind == Kind::Text && verb == Verb::Type,
+    };
+    let Some((number, value)) = scene.values_left().find(has_no_place).filter(|it| !it.1.is_secret()) else {
         return Ok(None);
     };
     let lists = |at: usize| scene.nodes[at].options.iter().any(|it| reads_as(it, &value.text));

@@ -6,6 +6,7 @@ mod choose;
 mod commit;
 mod decide;
 mod explore;
+mod extremes;
 mod fields;
 mod gate;
 mod gestures;

@@ -109,13 +109,23 @@ impl Scene<'_> {
     /// The part without the texts to type, and without what has been accounted for.
     pub fn rest(&self) -> String {
         let typed = self.part.values.iter().filter(|it| it.kind == Kind::Text && it.text.len() > 2);
-        let text = typed.fold(self.part.text.clone(), |text, it| text.replacen(&it.text, "", 1));
+        let text =
+            typed.clone().fold(self.part.text.clone(), |text, it| text.replacen(&it.text, "", 1));
         let text = text.replace("\"\"", "");
+        let leads = |piece: &str| {
+            typed
+                .clone()
+                .any(|it| it.lead == piece && !is_filler(piece) && piece != self.part.verb_word)
+        };
         let is_left = |piece: &&str| {
             self.part.count > 1
                 || !split(piece).iter().all(|it| !is_filler(it) && self.is_accounted(it))
         };
-        text.split_whitespace().filter(is_left).collect::<Vec<_>>().join(" ")
+        text.split_whitespace()
+            .filter(is_left)
+            .filter(|it| !leads(it))
+            .collect::<Vec<_>>()
+            .join(" ")
     }
 
     /// The nodes that have the name, but for those that repeat the goal.
@@ -130,6 +140,22 @@ impl Scene<'_> {
                 wanted.iter().all(|word| found.contains(word))
             }
         })
+    }
+
+    /// Whether the page shows the named thing itself, and not only a way to it.
+    pub fn is_about(&self, name: &str) -> bool {
+        let (title, words) = (stems(&self.page().title), stems(name));
+        let is_link =
+            |at: usize| self.nodes[at].role.is_control() && !self.nodes[at].has(State::Current);
+        let is_heading =
+            |at: usize| matches!(self.page().kind(self.nodes[at].block), BlockKind::Heading(1));
+        words.iter().all(|word| title.contains(word))
+            || self.showing(name).any(|at| !is_link(at) || is_heading(at))
+    }
+
+    /// What the page says in its alerts and status messages.
+    pub fn alerts(&self) -> String {
+        self.text((0..self.nodes.len()).filter(|&at| self.within(at, BlockKind::Alert).is_some()))
     }
 
     pub fn within(&self, at: usize, kind: BlockKind) -> Option<u32> {
