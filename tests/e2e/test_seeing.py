@@ -18,12 +18,12 @@ NOTATION = {
             "<table><tr><th>Pick<th>Name<th>Note<th>Age"
             "<tr><td><input type=checkbox><td>Ann<td><td>3 | 4</table>"
         ),
-        "| Pick | Name | Note | Age\n| [N checkbox] | Ann | | 3 \\| 4",
+        "|Pick|Name|Note|Age\n|[N checkbox]|Ann||3 \\| 4",
     ),
     "icon": ('<button><i class="fa fa-trash-alt"></i>&nbsp;</button>', "N button trash"),
     "icon in a cell": (
         "<table><tr><td>Ann<td><svg class='icon icon-check' width=16 height=16></svg></table>",
-        "| Ann | [img check]",
+        "|Ann|[img check]",
     ),
     "label with a hand": (
         "<h2 id=panel-heading style=cursor:pointer><label for=d>Date</label></h2><input id=d>",

@@ -189,7 +189,7 @@ def test_a_ref_does_not_follow_its_row_to_another_record(lopper, pages):
         rows.onclick = event => report(event.target.closest("tr").cells[1].textContent);
         draw(["Ann", "Bert", "Cleo"])</script>""")
     remove_ann = lopper.ref("Remove")
-    assert "| 1 | Dora | Member |" in lopper("click", lopper.ref("Next"))["changes"]
+    assert "|1|Dora|Member|" in lopper("click", lopper.ref("Next"))["changes"]
     assert lopper("click", remove_ann)["verdict"] == "failed"
     assert not pages.reported("Dora", 0.1)
 

@@ -21,7 +21,9 @@ pub fn stated(mind: &mut Mind, scene: &Scene) -> Result<Option<Choice>> {
         Kind::Name => verb == Verb::Use && is_statement && scene.showing(&it.text).next().is_none(),
         kind => kind == Kind::Text && verb == Verb::Type,
     };
-    let Some((number, value)) = scene.values_left().find(has_no_place).filter(|it| !it.1.is_secret()) else {
+    let Some((number, value)) =
+        scene.values_left().find(has_no_place).filter(|it| !it.1.is_secret())
+    else {
         return Ok(None);
     };
     let lists = |at: usize| scene.nodes[at].options.iter().any(|it| reads_as(it, &value.text));

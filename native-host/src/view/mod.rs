@@ -24,7 +24,7 @@ const GOAL_BUDGET: u32 = 400;
 /// Less leaves no room for a node beside the title and the note of what is left out.
 const LEAST_BUDGET: u32 = 40;
 /// On the screen and under a budget, longer text is cut.
-const SCREEN_CHARS: usize = 160;
+const SCREEN_CHARS: usize = 120;
 
 /// Nodes that are shown together or not at all.
 pub type Unit = Vec<Shown>;
@@ -83,7 +83,13 @@ pub fn present(session: &Session, page: &Page, view: &View, mut notes: Vec<Strin
         "page: {}",
         notation::escape(&lopper_protocol::outline::shorten(
             &page.title,
-            if budget.is_some() { 40 } else { 120 }
+            if budget.is_some() {
+                40
+            } else if whole {
+                120
+            } else {
+                60
+            }
         ))
     );
     let text = |shown: &[Shown], number: &mut dyn FnMut(&Node) -> _| {

@@ -103,8 +103,8 @@ pub fn write(
             for (shown, node) in group.iter().zip(nodes()) {
                 let own = grid.place(node).map_or(column, |place| place.1 + 1);
                 let first_in_cell = own > column;
-                text += &" |".repeat(own.saturating_sub(column));
-                text += if first_in_cell || node.gap != Gap::None { " " } else { "" };
+                text += &"|".repeat(own.saturating_sub(column));
+                text += if !first_in_cell && node.gap != Gap::None { " " } else { "" };
                 // A field that is named by its row need not say that again.
                 let borrowed = (node.role.is_field() || node.role.is_checkable())
                     && nodes().any(|other| other.role != node.role && other.name == node.name);
@@ -112,7 +112,7 @@ pub fn write(
                 text += &piece(unnamed.as_ref().unwrap_or(node), shown, true);
                 column = own;
             }
-            push(text.trim_start().to_owned());
+            push(text);
         } else if !heading && !nodes().any(|node| node.role.is_text()) {
             group.iter().zip(nodes()).for_each(|(shown, node)| push(piece(node, shown, false)));
         } else {
