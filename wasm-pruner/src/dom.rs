@@ -1,6 +1,6 @@
 //! The browser, as the rest of the crate uses it: the flat tree, boxes and loose properties.
 
-use js_sys::{Array, Function, Object, Reflect};
+use js_sys::{Function, Object, Reflect};
 use std::cell::OnceCell;
 use wasm_bindgen::prelude::*;
 use web_sys::{CssStyleDeclaration, Document, DomRect, Element, Node, ShadowRoot, Window};
@@ -18,6 +18,12 @@ extern "C" {
     #[wasm_bindgen(method, js_name = getComputedStyle)]
     fn computed_style(this: &Quick, element: &Element, pseudo: Option<&str>) -> Style;
 
+    #[wasm_bindgen(method, getter)]
+    fn length(this: &Quick) -> u32;
+    #[wasm_bindgen(method, indexing_getter)]
+    fn at(this: &Quick, index: u32) -> JsValue;
+
+    /// What is asked of most elements has a getter, which spares handing over its name.
     #[derive(Clone)]
     #[wasm_bindgen(extends = CssStyleDeclaration)]
     pub type Style;
@@ -25,6 +31,20 @@ extern "C" {
     pub fn display(this: &Style) -> String;
     #[wasm_bindgen(method, getter)]
     pub fn cursor(this: &Style) -> String;
+    #[wasm_bindgen(method, getter)]
+    pub fn opacity(this: &Style) -> String;
+    #[wasm_bindgen(method, getter, js_name = clipPath)]
+    pub fn clip_path(this: &Style) -> String;
+    #[wasm_bindgen(method, getter)]
+    pub fn filter(this: &Style) -> String;
+    #[wasm_bindgen(method, getter)]
+    pub fn clip(this: &Style) -> String;
+    #[wasm_bindgen(method, getter, js_name = contentVisibility)]
+    pub fn content_visibility(this: &Style) -> String;
+    #[wasm_bindgen(method, getter)]
+    pub fn color(this: &Style) -> String;
+    #[wasm_bindgen(method, getter, js_name = backgroundColor)]
+    pub fn background_color(this: &Style) -> String;
     #[wasm_bindgen(method, js_name = getPropertyValue)]
     pub fn get(this: &Style, property: &str) -> String;
 }
@@ -136,7 +156,8 @@ pub trait Loose: AsRef<JsValue> {
         if !self.as_ref().is_object() {
             return Vec::new();
         }
-        Array::from(self.as_ref()).iter().map(JsCast::unchecked_into).collect()
+        let list = self.as_ref().unchecked_ref::<Quick>();
+        (0..list.length()).map(|index| list.at(index).unchecked_into()).collect()
     }
 }
 
@@ -239,27 +260,9 @@ impl Flat for Element {
 
 /// The lookup is dear, so it is made only for the tags that can have a root.
 pub fn shadow_root(element: &Element, tag: &str) -> Option<ShadowRoot> {
-    let plain_host = matches!(
-        tag,
-        "div"
-            | "span"
-            | "p"
-            | "section"
-            | "article"
-            | "aside"
-            | "main"
-            | "nav"
-            | "header"
-            | "footer"
-            | "body"
-            | "blockquote"
-            | "h1"
-            | "h2"
-            | "h3"
-            | "h4"
-            | "h5"
-            | "h6"
-    );
+    #[rustfmt::skip]
+    let plain_host = matches!(tag, "div" | "span" | "p" | "section" | "article" | "aside" | "main" | "nav"
+        | "header" | "footer" | "body" | "blockquote" | "h1" | "h2" | "h3" | "h4" | "h5" | "h6");
     if !plain_host && !tag.contains('-') {
         return None;
     }

@@ -10,30 +10,12 @@ use web_sys::Element;
 
 const AUTOCOMPLETES: &[&str] = &["password", "one-time-code", "cc-number", "cc-csc"];
 /// Looked for in a field's name, id, label and placeholder, with everything but letters removed.
+#[rustfmt::skip]
 const PHRASES: &[&str] = &[
-    "password",
-    "passwd",
-    "passphrase",
-    "passcode",
-    "secret",
-    "token",
-    "apikey",
-    "accesskey",
-    "privatekey",
-    "cardnumber",
-    "ccnum",
-    "securitycode",
-    "verificationcode",
-    "onetime",
-    "recoverycode",
-    "backupcode",
-    "authcode",
-    "authenticationcode",
-    "smscode",
-    "пароль",
-    "номеркарты",
-    "кодподтверждения",
-    "кодизсмс",
+    "password", "passwd", "passphrase", "passcode", "secret", "token", "apikey", "accesskey",
+    "privatekey", "cardnumber", "ccnum", "securitycode", "verificationcode", "onetime",
+    "recoverycode", "backupcode", "authcode", "authenticationcode", "smscode", "пароль",
+    "номеркарты", "кодподтверждения", "кодизсмс",
 ];
 const WORDS: &[&str] = &["pwd", "pin", "otp", "totp", "2fa", "mfa", "cvv", "cvc", "csc"];
 const MOST_VALUES: usize = 64;

@@ -122,16 +122,13 @@ impl Level {
         *self.facts.faded.get_or_init(|| {
             let style = &self.style;
             let effects = || {
-                style.get("clip-path")
-                    + &style.get("filter")
-                    + &style.get("clip")
-                    + &style.get("content-visibility")
+                style.clip_path() + &style.filter() + &style.clip() + &style.content_visibility()
             };
             let erased = || {
                 let effects = effects();
                 ERASERS.iter().any(|eraser| effects.contains(eraser))
             };
-            style.get("opacity").parse::<f32>().is_ok_and(|opacity| opacity < 0.1)
+            style.opacity().parse::<f32>().is_ok_and(|opacity| opacity < 0.1)
                 || ((self.is_block || self.tag.has("style")) && erased())
         })
     }
@@ -223,7 +220,7 @@ pub fn is_legible(levels: &[Level], rect: Rect) -> bool {
     if rect.height() < 4.0 || rect.width() < 1.0 || levels.iter().rev().any(Level::faded) {
         return false;
     }
-    let Some(colour) = *own.facts.colour.get_or_init(|| parse(&own.style.get("color"))) else {
+    let Some(colour) = *own.facts.colour.get_or_init(|| parse(&own.style.color())) else {
         return true;
     };
     let behind = levels.iter().rposition(|level| level.background().is_some());
@@ -268,8 +265,7 @@ fn has_underlay(around: &Element, text: &Element, rect: Rect) -> bool {
 
 /// A colour in a notation that is not read here counts as half clear, which blends with nothing.
 fn background(style: &Style) -> Option<Colour> {
-    Some(parse(&style.get("background-color")).unwrap_or([0.5; 4]))
-        .filter(|colour| colour[3] >= 0.1)
+    Some(parse(&style.background_color()).unwrap_or([0.5; 4])).filter(|colour| colour[3] >= 0.1)
 }
 
 fn has_picture(style: &Style) -> bool {
