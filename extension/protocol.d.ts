@@ -40,7 +40,7 @@ export type Frame = { id: number, parent: number | null, url: string, };
 
 export type FromExtension = { "type": "hello" } & Hello | { "type": "reply", id: number, value?: unknown, error?: string, } | { "type": "event", tab: number, event: Event, } | { "type": "popup", id: number, request: Request, } | { "type": "answer", question: number, answer: Answer, };
 
-export type Hello = { version: string, browser: string, profile: string, launched: boolean, headless: boolean, };
+export type Hello = { version: string, browser: string, profile: string, launched: boolean, headless: boolean, working: Array<WorkingTab>, };
 
 export type Inspection = { snapshot: Snapshot, places: Array<Place>, markup_tokens: number, };
 
@@ -128,10 +128,12 @@ export type Template = { text: string, default: string, };
 
 export type ToClient = { "progress": Progress } | { "question": Question } | { "done": unknown } | { "failed": Failure };
 
-export type ToExtension = { "type": "order", id: number, order: Order, } | { "type": "part", text: string, last: boolean, } | { "type": "popup", id: number, message: ToClient, } | { "type": "activity", busy: number, questions: Array<Question>, };
+export type ToExtension = { "type": "order", id: number, order: Order, } | { "type": "part", text: string, last: boolean, } | { "type": "popup", id: number, message: ToClient, } | { "type": "activity", busy: number, questions: Array<Question>, } | { "type": "working", tabs: Array<WorkingTab>, };
 
 export type Trace = { version: number, id: string, goal: string, interface: Interface, tab: number, model: string, options: Options, started: number, steps: Array<Step>, report: RunReport | null, };
 
 export type Verdict = "ok" | "no_effect" | "failed";
 
 export type View = { all: boolean, goal: string | null, budget: number | null, scroll: boolean, urls: boolean, attrs: boolean, };
+
+export type WorkingTab = { caller: string, tab: number, own: boolean, };

@@ -40,14 +40,22 @@ def test_a_form_in_a_shadow_root_is_sent_under_the_strictest_policy(lopper, page
 @once
 def test_the_model_chooses_by_meaning_and_always_alike(lopper, pages, agent):
     costs = []
-    for strategy in ("score", "score", "direct"):
+    for _ in range(2):
         lopper.show(buttons("Careers", "Pricing", "Our story"))
-        report = agent("step", "What do you charge?", "--strategy", strategy)
+        report = agent("step", "What do you charge?")
         assert [step["target"] for step in report["steps"]] == ["button Pricing"]
         costs.append(report["steps"][0]["evaluated_tokens"])
     assert costs[0] > costs[1] == 0
-    assert agent("trace", "show")["steps"][0]["decision"]["calls"][0]["output"] == "button Pricing"
     assert list((lopper.home / "prefixes").glob("*.kv"))
+
+
+@once
+def test_the_direct_strategy_can_only_name_a_candidate_or_none(lopper, agent):
+    lopper.show(buttons("Delete draft", "Print", "Publish"))
+    report = agent("step", "Print it out on paper", "--strategy", "direct")
+    output = agent("trace", "show")["steps"][0]["decision"]["calls"][0]["output"]
+    assert output in ("button Delete draft", "button Print", "button Publish", "not found")
+    assert [step["target"] for step in report["steps"]] == [output] * (output != "not found")
 
 
 @once

@@ -221,7 +221,7 @@ def test_stop_ends_a_task(lopper, popup, by):
 def test_a_step_from_the_command_line_is_explained_retried_and_taught(lopper, popup, pages):
     lopper.show(FORM + "<button>Order history</button>")
     popup.open()
-    assert lopper("step", "Put this order in the archive")["status"] == "done"
+    assert lopper("step", "Put this finished order in the archive")["status"] == "done"
     popup.says("#run-facts", "command line")
     popup.click(".step", "Archive")
     trace = json.loads(max((lopper.home / "traces").glob("*/trace.json")).read_text())

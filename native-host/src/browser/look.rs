@@ -15,6 +15,7 @@ use std::time::Duration;
 
 /// A frame that is busy for longer is named, and not read.
 const FRAME_PATIENCE: Duration = Duration::from_secs(5);
+const PAUSES_MS: [u64; 3] = [150, 300, 600];
 
 impl Session {
     /// The working tab's page, with its frames merged in.
@@ -23,18 +24,20 @@ impl Session {
         if let Some(page) = self.look_again(tab, look).await? {
             return Ok(page);
         }
-        let frames = self.frames(tab, Right::Read).await?;
-        match self.look_at(&frames, look).await {
-            // The page may have been replaced in mid-call, and looking again does no harm.
-            Err(error) if is_passing(&error) => {
-                tokio::time::sleep(Duration::from_millis(150)).await;
-                let frames = self.frames(tab, Right::Read).await?;
-                self.look_at(&frames, look).await.map_err(|error| {
+        let mut pauses = PAUSES_MS.into_iter();
+        loop {
+            let frames = self.frames(tab, Right::Read).await?;
+            match (self.look_at(&frames, look).await, pauses.next()) {
+                // The page may have been replaced in mid-call, and looking again does no harm.
+                (Err(error), Some(ms)) if is_passing(&error) => {
+                    tokio::time::sleep(Duration::from_millis(ms)).await
+                }
+                (Err(error), None) => {
                     let cause = redact::text(&error.to_string()).into_owned();
-                    anyhow::anyhow!("the page cannot be read ({cause}); try `lopper reload`")
-                })
+                    anyhow::bail!("the page cannot be read ({cause}); try `lopper reload`")
+                }
+                (looked, _) => return looked,
             }
-            looked => looked,
         }
     }
 

@@ -14,8 +14,9 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 const LOOK_EVERY: Duration = Duration::from_secs(2);
-/// An extension that comes back unchanged within this time is not reloaded again.
-const RETRY_AFTER: Duration = Duration::from_secs(60);
+/// An extension that comes back unchanged this often is left alone for a while.
+const MOST_RELOADS: usize = 3;
+const RETRY_AFTER: Duration = Duration::from_secs(600);
 /// Where Firefox keeps its profiles, under the user's home folder.
 const FIREFOX_PROFILES: [&str; 4] = [
     ".mozilla/firefox",
@@ -31,6 +32,8 @@ pub async fn follow(host: &Host) {
         return std::future::pending().await;
     }
     if !extension::matches(version) && refresh(&host.home, browser, profile).is_ok() {
+        // Firefox may keep the old files if it is asked while it is still starting.
+        tokio::time::sleep(LOOK_EVERY).await;
         // No answer comes, since the extension hangs up.
         let _ = host.link.order::<()>(Order::Restart).await;
     }
@@ -74,9 +77,12 @@ fn refresh(home: &Home, browser: &str, profile: &str) -> Result<()> {
     let mark = folder.with_extension(format!("{name}.reloaded"));
     let age =
         mark.metadata().and_then(|about| about.modified()).ok().and_then(|at| at.elapsed().ok());
-    let tried = fs::read(&mark).is_ok_and(|tried| tried == extension::version().as_bytes());
-    ensure!(!tried || age.is_none_or(|age| age > RETRY_AFTER), "reloading did not help");
-    store::write(&mark, extension::version().as_bytes())?;
+    let recent =
+        fs::read_to_string(&mark).ok().filter(|_| age.is_some_and(|age| age < RETRY_AFTER));
+    let tries =
+        recent.unwrap_or_default().lines().filter(|tried| *tried == extension::version()).count();
+    ensure!(tries < MOST_RELOADS, "reloading did not help");
+    store::write(&mark, format!("{}\n", extension::version()).repeat(tries + 1).as_bytes())?;
     write_extension(home, family)?;
     if family == Family::Firefox {
         let archive = fs::read(folder.with_extension("xpi"))?;

@@ -97,6 +97,7 @@ impl Activity {
         let habit = match rhythm::habit(place, now) {
             // All kinds of things are added to the body.
             Habit::Moving if element != place && place.is("html,body") => Habit::Lately(REPEAT_MS),
+            Habit::Lately(gap) if self.hidden && is_wake_up(gap) => Habit::Moving,
             habit => habit,
         };
         let own = self.running.last().is_some_and(|&sure| sure || habit != Habit::Moving);
@@ -244,7 +245,9 @@ impl Activity {
         if !sure {
             let likely = (0..self.traces.len()).filter(|&at| self.cause(at) == Cause::Likely);
             let cleared = likely.map(|at| self.traces[at].first + self.doubt(&self.traces[at]));
-            until = until.max(cleared.reduce(f64::min).unwrap_or(0.0));
+            // In a hidden tab all that moves by itself does so together, so one doubt is everyone's.
+            until = until
+                .max(cleared.reduce(if self.hidden { f64::max } else { f64::min }).unwrap_or(0.0));
         }
         if waits || (now < acted + TIMERS_MS.0 && self.is_animating()) {
             until = until.max(now + 20.0);
@@ -307,6 +310,11 @@ impl Activity {
         };
         !dom::document().hidden() && animations().iter().any(moves)
     }
+}
+
+/// Whether this long lies between two of the moments at which a hidden tab's timers run.
+fn is_wake_up(gap: f64) -> bool {
+    gap > THROTTLE_MS - BURST_MS && (gap + BURST_MS) % THROTTLE_MS < BURST_MS * 2.0
 }
 
 pub fn animations() -> Vec<JsValue> {
