@@ -1,6 +1,6 @@
 """Snapshot size and time on the real pages: Lopper and its peers, interleaved in one run.
 
-Lopper and agent-browser are timed as whole commands, Playwright MCP as a tool call, page-agent and
+Lopper and agent-browser are timed as whole commands, the MCP servers by a tool call, page-agent and
 the baseline algorithm from inside the page, which leaves out their transport.
 """
 
@@ -48,8 +48,8 @@ def command(words: list[str], env: dict[str, str]) -> Taken:
 
 
 class Contest:
-    def __init__(self, lopper: Lopper, playwright: ClientSession, scratch: Path) -> None:
-        self.lopper, self.playwright, self.scratch = lopper, playwright, scratch
+    def __init__(self, lopper: Lopper, own: ClientSession, playwright: ClientSession) -> None:
+        self.lopper, self.own, self.playwright = lopper, own, playwright
         chromium = {"AGENT_BROWSER_EXECUTABLE_PATH": shutil.which("chromium") or ""}
         self.env = {**os.environ, **QUIET, **chromium, "AGENT_BROWSER_SESSION": f"bench{os.getpid()}"}
 
@@ -65,6 +65,13 @@ class Contest:
         text = "".join(getattr(block, "text", "") for block in result.content)
         return text, (time.perf_counter() - started) * 1000
 
+    async def over_mcp(self) -> Taken:
+        started = time.perf_counter()
+        result, text = await self.own.call_tool("browser_snapshot", {"all": True}), ""
+        while (text := text + getattr(result.content[0], "text", "")).endswith("browser_more)"):
+            result = await self.own.call_tool("browser_more", {})
+        return text, (time.perf_counter() - started) * 1000
+
     async def in_page(self, body: str) -> Taken:
         answer, _ = await self.tool("browser_evaluate", function=f"async () => {{ {body} }}")
         (listed, ms), _ = json.JSONDecoder().raw_decode(answer[answer.index("[") :])
@@ -74,7 +81,11 @@ class Contest:
         def ours(*words: str) -> Awaitable[Taken]:
             return asyncio.to_thread(command, [COMMAND, "snapshot", *words], self.lopper.env)
 
-        own = {"Lopper screen": ours, "Lopper --all": lambda: ours("--all")}
+        own: dict[str, Callable[[], Awaitable[Taken]]] = {
+            "Lopper screen": ours,
+            "Lopper --all": lambda: ours("--all"),
+            "Lopper MCP, all": self.over_mcp,
+        }
         others: dict[str, Callable[[], Awaitable[Taken]]] = {
             "agent-browser": lambda: asyncio.to_thread(self.agent_browser, "snapshot"),
             "Playwright MCP": lambda: self.tool("browser_snapshot"),
@@ -104,9 +115,16 @@ async def measure(lopper: Lopper, site: Site, pages: list[dict], peers: bool) ->
         program = str(MODULES / "@playwright" / "mcp" / "cli.js")
         env = {**os.environ, **QUIET}
         server = StdioServerParameters(command="node", args=[program, *flags], env=env, cwd=scratch)
-        async with stdio_client(server) as streams, ClientSession(*streams) as playwright:
+        ours = StdioServerParameters(command=COMMAND, args=["mcp"], env=lopper.env)
+        async with (
+            stdio_client(server) as streams,
+            ClientSession(*streams) as playwright,
+            stdio_client(ours) as own_streams,
+            ClientSession(*own_streams) as own,
+        ):
             await playwright.initialize()
-            contest = Contest(lopper, playwright, Path(scratch))
+            await own.initialize()
+            contest = Contest(lopper, own, playwright)
             try:
                 for page in pages:
                     url = f"{site.origin}/{package_dir(page)}/{page['path']}{page.get('query', '')}"

@@ -64,9 +64,10 @@ pub fn with_engine(
             .with_n_gpu_layers(if gpu { 999 } else { 0 })
             .with_progress_callback(move |_| !loading.is_cancelled());
         let Ok(model) = LlamaModel::load_from_file(&BACKEND, &file.path, &params) else { continue };
-        // A batch cannot be interrupted, so it is sized to take under a second.
-        let stride = (threads as u64 * 40_000_000_000 / model.n_params().max(1)) as usize;
-        let stride = if gpu { 128 } else { stride.clamp(8, 128) / 4 * 4 };
+        // A batch cannot be interrupted, so it is sized to take under two seconds. At half of
+        // that, reading is a fifth slower.
+        let stride = (threads as u64 * 80_000_000_000 / model.n_params().max(1)) as usize;
+        let stride = if gpu { 128 } else { stride.clamp(8, 128) / 8 * 8 };
         let params = LlamaContextParams::default()
             .with_n_ctx((CONTEXT_TOKENS as u32).try_into().ok())
             .with_n_batch(128)

@@ -7,7 +7,7 @@ use wasm_bindgen::JsValue;
 use web_sys::Element;
 
 /// The page is at rest this long after its last change.
-const QUIET_MS: f64 = 100.0;
+const QUIET_MS: f64 = 60.0;
 /// An action that shows no effect is given this long to show one.
 const PATIENCE_MS: f64 = 350.0;
 /// A change this soon after the action's own code is most likely its effect.
