@@ -10,8 +10,9 @@ from selenium.webdriver.common.by import By
 from site_server import serving
 
 GOAL = 'Enter "Ann Lee" as the name and ann@example.com as the email. Keep me informed. Then book the table'
+HEIGHT = 690
 STYLE = """body { margin: 0; padding: 20px; display: flex; gap: 20px; background: #e9eeea }
-img { height: 600px; border-radius: 10px; box-shadow: 0 2px 12px #0003 }"""
+img { height: calc(100vh - 40px); border-radius: 10px; box-shadow: 0 2px 12px #0003 }"""
 
 
 def resize(popup: Popup, width: int, height: int, scale: float) -> None:
@@ -20,7 +21,7 @@ def resize(popup: Popup, width: int, height: int, scale: float) -> None:
 
 
 def picture(popup: Popup, view: str | None = None, width: int = 440) -> tuple[int, str]:
-    resize(popup, width, 600, 1.5)
+    resize(popup, width, HEIGHT, 1.5)
     if view:
         popup.click(f"#tab-{view}")
     time.sleep(1)
@@ -31,7 +32,7 @@ def save(popup: Popup, name: str, pictures: list[tuple[int, str]]) -> None:
     images = "".join(f'<img src="data:image/png;base64,{data}">' for _, data in pictures)
     popup.driver.get("about:blank")
     popup.driver.execute_script("document.write(arguments[0])", f"<style>{STYLE}</style>{images}")
-    resize(popup, sum(width + 20 for width, _ in pictures) + 20, 640, 1.25)
+    resize(popup, sum(width + 20 for width, _ in pictures) + 20, HEIGHT + 40, 1.25)
     popup.driver.save_screenshot(ROOT / "docs" / "images" / f"{name}.png")
 
 
@@ -41,14 +42,19 @@ def main() -> None:
         lopper.open(f"{site.origin}/index.html")
         popup.open()
         first_run = picture(popup)
+        popup.darken()
+        settings = picture(popup, "settings")
         Path(lopper.env["LOPPER_HOME"], "settings.toml").write_text(f"model = {json.dumps(model)}\n")
+
+        # The first step loads the model and the encoder, which is not what the pictures are about.
+        lopper("step", "Where do I find you?", seconds=120)
 
         popup.open("page")
         page = picture(popup)
         popup.click("#boxes")
         popup.click("#pick")
         with popup.on_page() as tab:
-            resize(popup, 620, 600, 1.5)
+            resize(popup, 620, HEIGHT, 1.5)
             popup.point_at(tab.find_element(By.NAME, "day")).click().perform()
             marked = picture(popup, width=620)
         picked = picture(popup)
@@ -68,7 +74,7 @@ def main() -> None:
         popup.click("#retry")
         popup.until(lambda: popup.all(".side.differs"), 120)
         popup.darken()
-        tried, settings = picture(popup), picture(popup, "settings")
+        tried = picture(popup)
 
         save(popup, "popup", [run, prompt, page])
         save(popup, "popup-questions", [question, first_run])

@@ -128,8 +128,8 @@ def shop(folder: Path) -> Iterator[Task]:
         yield home, "Add Winter Orchard to the basket", holds("basket_line", "Winter Orchard")
         yield (
             home,
-            "Add the most expensive book to the basket",
-            holds("basket_line", "Rust in Practice"),
+            'Search for "Computing" and add the cheapest book to the basket',
+            holds("basket_line", "Small Models"),
         )
         yield (
             home,

@@ -75,7 +75,8 @@ class Contest:
     async def in_page(self, body: str) -> Taken:
         answer, _ = await self.tool("browser_evaluate", function=f"async () => {{ {body} }}")
         (listed, ms), _ = json.JSONDecoder().raw_decode(answer[answer.index("[") :])
-        return listed if isinstance(listed, str) else prompt_for("", *listed), ms
+        # A page's clock ticks in tenths of a millisecond, and a mean of ratios cannot take a zero.
+        return listed if isinstance(listed, str) else prompt_for("", *listed), max(ms, 0.1)
 
     def takers(self, peers: bool) -> dict[str, Callable[[], Awaitable[Taken]]]:
         def ours(*words: str) -> Awaitable[Taken]:

@@ -273,3 +273,11 @@ def test_a_button_under_its_own_file_field_takes_an_upload(lopper, pages):
         onchange="report(files[0].name)"></div>""")
     ok(lopper("upload", lopper.ref("Choose", "button"), __file__))
     assert pages.reported("test_actions.py")
+
+
+def test_a_code_editor_is_reached_through_what_it_draws(lopper, pages):
+    lopper.show("""<div style="position: relative; height: 300px"><textarea aria-label=Code oninput="report(value)"
+        style="position: absolute; width: 1px; height: 1px; padding: 0; border: 0; z-index: -10">old</textarea>
+        <div style="position: absolute; inset: 0">old</div></div>""")
+    ok(lopper("fill", lopper.ref("Code"), "new"))
+    assert pages.reported("new")

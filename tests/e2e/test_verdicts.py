@@ -42,6 +42,7 @@ DEAD = {
     "ripple": """<button onclick="const dot = this.appendChild(document.createElement('i'));
         setTimeout(() => dot.remove(), 200)">Go</button>""",
     "unstyled class": "<button onclick='this.classList.add(`seen`); document.body.dataset.n = 1'>Go</button>",
+    "chosen again": "<button class=held onclick='this.className = ``; this.className = `held`'>Go</button>",
     "hover style": "<button onmouseenter='this.className = `held`'>Go</button>",
 }
 

@@ -224,12 +224,12 @@ fn keep_to_deed(scene: &Scene, query: &Query, matches: &mut Vec<Match>) {
         let (name, does) = (&scene.nodes[it.index].name, it.words.own & verb != 0);
         let bears = (it.words.own | it.words.near) & query.telling() != 0 || it.meaning > RELATED;
         // Ticking a row is a step towards deleting it only where something then deletes it.
-        let ticks_in_vain = is_box(it) && if does { deletes } else { !has_deed };
-        let does_other = !does && means(name, DEEDS) && !means(name, "edit");
-        let in_other_row = does
-            && !named.is_empty()
-            && scene.outline.namesakes(it.index).len() > 2
+        let elsewhere = !named.is_empty()
+            && !named.contains(&it.index)
             && !scene.outline.surroundings(it.index).any(|at| named.contains(&at));
+        let ticks_in_vain = is_box(it) && (elsewhere || if does { deletes } else { !has_deed });
+        let does_other = !does && means(name, DEEDS) && !means(name, "edit");
+        let in_other_row = does && elsewhere && scene.outline.namesakes(it.index).len() > 2;
         bears && !ticks_in_vain && !does_other && !in_other_row
     });
 }

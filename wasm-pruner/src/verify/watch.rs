@@ -206,11 +206,11 @@ fn take_in(records: &Array) {
 fn trace(activity: &mut Activity, element: &Element, record: &MutationRecord, now: f64) {
     if let Some(name) = record.attribute_name() {
         let old = record.old_value();
-        if old == element.get_attribute(&name) {
-            return;
-        }
         let is_state = matches!(name.as_str(), "hidden" | "open") || name.starts_with("aria-");
-        activity.trace(element, element, is_state, now);
+        if old != element.get_attribute(&name) {
+            activity.trace(element, element, is_state, now);
+        }
+        // The first record has the value to compare with, also if it is taken off and put back.
         let known = activity.styles.iter().any(|(at, known, _)| at == element && *known == name);
         if !is_state && !known && activity.styles.len() < MOST_STYLES {
             activity.styles.push((element.clone(), name, old.unwrap_or_default()));
