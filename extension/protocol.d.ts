@@ -38,7 +38,7 @@ export type Field = { ref: Ref, text: string, };
 
 export type Frame = { id: number, parent: number | null, url: string, };
 
-export type FromExtension = { "type": "hello" } & Hello | { "type": "reply", id: number, value?: unknown, error?: string, } | { "type": "event", tab: number, event: Event, } | { "type": "popup", id: number, request: Request, } | { "type": "answer", question: number, answer: Answer, };
+export type FromExtension = { "type": "hello" } & Hello | { "type": "reply", id: number, value?: unknown, error?: string, } | { "type": "event", tab: number, event: Event, } | { "type": "popup", id: number, request: Request, } | { "type": "answer", question: number, answer: Answer, } | { "type": "access", all_sites: boolean, };
 
 export type Hello = { version: string, browser: string, profile: string, launched: boolean, headless: boolean, working: Array<WorkingTab>, };
 

@@ -22,6 +22,8 @@ export function listen(listener) {
   // These wake a worker that the browser has stopped.
   api.runtime.onStartup.addListener(connect);
   api.alarms.onAlarm.addListener(connect);
+  api.permissions.onAdded.addListener(tellAccess);
+  api.permissions.onRemoved.addListener(tellAccess);
   void api.alarms.create("connect", { periodInMinutes: 0.5 });
   void connect();
 }
@@ -57,6 +59,11 @@ async function open() {
     setTimeout(connect, pause);
   });
   send({ type: "hello", ...hello });
+  void tellAccess();
+}
+
+async function tellAccess() {
+  send({ type: "access", all_sites: await api.permissions.contains({ origins: ["http://*/*", "https://*/*"] }) });
 }
 
 /** @returns {Promise<import("../protocol").Hello>} */

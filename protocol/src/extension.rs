@@ -123,6 +123,10 @@ pub enum FromExtension {
         question: u32,
         answer: Answer,
     },
+    /// Sent after [`Hello`], and whenever the user changes which sites the extension may reach.
+    Access {
+        all_sites: bool,
+    },
 }
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]

@@ -180,6 +180,9 @@ pub struct HostStatus {
     pub pid: u32,
     /// Commands under way, this one not counted.
     pub busy: u32,
+    /// The browser keeps the extension from some sites, or from all.
+    #[serde(default)]
+    pub sites_withheld: bool,
 }
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]

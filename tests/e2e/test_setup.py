@@ -16,6 +16,7 @@ from conftest import MODELS
 from product import BROWSER_ARGS, COMMAND
 
 TABS = 40
+FIREFOX_ID = "agent@lopper.dev"
 MODEL_LINKS = ("model", "encoder")
 
 
@@ -57,7 +58,7 @@ class User:
             command = [shutil.which("firefox-esr") or "firefox", "--no-remote", "--profile", profile]
             if not profile.exists():
                 (profile / "extensions").mkdir(parents=True)
-                shutil.copy(self.data / "extension/firefox.xpi", profile / "extensions/agent@lopper.dev.xpi")
+                shutil.copy(self.data / "extension/firefox.xpi", profile / f"extensions/{FIREFOX_ID}.xpi")
                 preferences = Path(__file__).parents[2] / "native-host/src/install/firefox.prefs"
                 shutil.copy(preferences, profile / "user.js")
         quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
@@ -65,6 +66,9 @@ class User:
         process = subprocess.Popen([*command, "--headless", *arguments], env=env, **quiet)
         try:
             yield process
+            # Headless Firefox dies of SIGTERM without saving, which it would do for a user who quits.
+            grants = profile / "extension-preferences.json"
+            until(lambda: browser == "chromium" or (grants.exists() and FIREFOX_ID in grants.read_text()))
         finally:
             process.terminate()
             process.wait(30)
@@ -159,6 +163,35 @@ def test_a_full_profile_across_a_restart_and_an_upgrade(user, pages, browser):
         (user.folder / "newer").rename(user.program)
         until(lambda: any(it["pid"] != second["pid"] for it in matched()))
         assert (opened := user("open", ours))["verdict"] == "ok", opened
+
+
+def test_sites_that_firefox_withholds_are_named_with_the_cure(user, pages):
+    user("setup", "--browser", "firefox")
+    user("allow", "127.0.0.1")
+    with user.browsing("firefox"):
+        user("setup", "--browser", "firefox", "--wait", "80")
+    profile = user.folder / ".mozilla/firefox/mine"
+    none = {FIREFOX_ID: {"permissions": [], "origins": []}}
+    (profile / "extension-preferences.json").write_text(json.dumps(none))
+    shutil.rmtree(profile / "startupCache", ignore_errors=True)
+
+    with user.browsing("firefox"):
+        until(lambda: [link for link in user.broken("--browser", "firefox") if link.endswith(" access")])
+        assert "all sites" in user("doctor", "--browser", "firefox")["cure"]
+        assert "all sites" in user("open", pages.write("<h1>Out of reach</h1>"))["reason"]
+
+
+def test_a_first_launch_that_is_ended_at_once_spoils_no_profile(user, pages):
+    user("allow", "127.0.0.1")
+    command = [user.program, "launch", "--headless", "--browser=firefox"]
+    for again in [False, True]:
+        with subprocess.Popen(command, env=user.env, stdout=subprocess.PIPE, text=True) as launch:
+            try:
+                assert launch.stdout.readline() == "ready\n"
+                assert not again or user("open", pages.write("<h1>Within reach</h1>"))["verdict"] == "ok"
+            finally:
+                launch.terminate()
+        until(lambda: not user("browsers")["browsers"])
 
 
 def test_two_profiles_are_told_apart_and_hold_one_model(user, pages):

@@ -4,6 +4,7 @@ use super::frames::Frames;
 use super::merge;
 use crate::guard::sites::Right;
 use crate::host::{Session, locked};
+use crate::install::extension::SITES_WITHHELD;
 use anyhow::Result;
 use futures_util::future::join_all;
 use lopper_protocol::action::{Ref, TabId};
@@ -11,6 +12,7 @@ use lopper_protocol::content::{Look, Query, Seen};
 use lopper_protocol::extension::FrameId;
 use lopper_protocol::page::{Node, Page, Role};
 use lopper_protocol::redact;
+use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 /// A frame that is busy for longer is named, and not read.
@@ -31,6 +33,9 @@ impl Session {
                 // The page may have been replaced in mid-call, and looking again does no harm.
                 (Err(error), Some(ms)) if is_passing(&error) => {
                     tokio::time::sleep(Duration::from_millis(ms)).await
+                }
+                (Err(_), None) if self.host.sites_withheld.load(Ordering::Relaxed) => {
+                    anyhow::bail!(SITES_WITHHELD)
                 }
                 (Err(error), None) => {
                     let cause = redact::text(&error.to_string()).into_owned();

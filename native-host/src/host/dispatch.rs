@@ -10,6 +10,7 @@ use lopper_protocol::command::{Command, Request, ToClient};
 use lopper_protocol::report::HostStatus;
 use serde_json::value::{RawValue, to_raw_value as report};
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
 use std::time::Duration;
 use tokio::sync::mpsc;
 use tokio_util::sync::CancellationToken;
@@ -66,5 +67,6 @@ fn status(host: &Host) -> HostStatus {
         extension_version: host.hello.version.clone(),
         pid: std::process::id(),
         busy: host.busy(),
+        sites_withheld: host.sites_withheld.load(Ordering::Relaxed),
     }
 }

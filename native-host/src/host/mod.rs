@@ -19,6 +19,7 @@ use link::Link;
 use lopper_protocol::command::Question;
 use lopper_protocol::extension::{FromExtension, Hello, ToExtension};
 use std::collections::HashMap;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use tokio::io::{AsyncRead, BufReader};
 use tokio::sync::{mpsc, oneshot};
@@ -35,6 +36,8 @@ pub struct Host {
     pub ranker: crate::rank::Ranker,
     pub popup: crate::popup::Memory,
     pub recorder: crate::recipe::Recorder,
+    /// The browser keeps the extension from some sites, or from all.
+    pub sites_withheld: AtomicBool,
     /// What the guards remember of each named caller.
     memories: Mutex<HashMap<String, Arc<Memory>>>,
     activity: Mutex<Activity>,
@@ -76,6 +79,7 @@ pub async fn serve(home: Home) -> Result<()> {
         gate: Default::default(),
         models: Default::default(),
         ranker: Default::default(),
+        sites_withheld: AtomicBool::default(),
         memories: Mutex::default(),
         activity: Mutex::default(),
     });
@@ -101,6 +105,9 @@ async fn hear_browser(host: &Arc<Host>, from: &mut (impl AsyncRead + Unpin)) -> 
             FromExtension::Reply { id, value, error } => host.link.settle(id, value, error),
             FromExtension::Event { tab, event } => host.browser.hear(tab, event),
             FromExtension::Answer { question, answer } => host.answer(question, answer),
+            FromExtension::Access { all_sites } => {
+                host.sites_withheld.store(!all_sites, Ordering::Relaxed)
+            }
             FromExtension::Popup { id, request } => clients::serve_popup(host, id, *request),
         }
     }

@@ -74,7 +74,10 @@ pub async fn run(client: &Client) -> Result<Report> {
         check("connection", Err(anyhow!("no browser is connected; start yours. {load}")));
     }
     for host in &hosts {
-        check(&format!("{}:{}", host.browser, host.profile), versions(host));
+        let name = format!("{}:{}", host.browser, host.profile);
+        check(&name, versions(host));
+        let access = (!host.sites_withheld).then(|| "all sites".into());
+        check(&format!("{name} access"), access.context(extension::SITES_WITHHELD));
     }
     let processor = processor::check();
     let can_load = processor.is_ok();

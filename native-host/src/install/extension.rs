@@ -14,6 +14,9 @@ use std::io::{Cursor, Write};
 use std::path::Path;
 use std::sync::LazyLock;
 
+pub const SITES_WITHHELD: &str = "the browser withholds sites from Lopper's extension; give it access \
+    to all sites, on the browser's page of extensions";
+
 /// Every file of the extension for one browser family.
 pub struct Extension {
     manifest: Value,

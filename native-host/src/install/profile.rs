@@ -125,6 +125,14 @@ impl Profile<'_> {
     fn firefox(&self, command: &mut Command, extension: &Extension, user: &BaseDirs) -> Result<()> {
         let archive = format!("extensions/{}.xpi", manifest::extension_id(Family::Firefox));
         extension.write_archive(&self.folder.join(archive))?;
+        // Firefox grants an add-on its sites only on installing it, and saves that seconds later. A
+        // first launch that ended sooner would leave the profile without them for good.
+        let grants = self.folder.join("extension-preferences.json");
+        if !grants.exists() {
+            let all = serde_json::json!({ "permissions": [], "origins": ["<all_urls>"] });
+            let ours = serde_json::json!({ manifest::extension_id(Family::Firefox): all });
+            store::write(&grants, ours.to_string().as_bytes())?;
+        }
         let mut preferences = include_str!("firefox.prefs").to_owned();
         if cfg!(target_os = "linux") {
             // Firefox looks for hosts only under HOME, so it gets its own, and the host the real one.
