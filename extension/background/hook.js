@@ -17,7 +17,8 @@ export function standIn(channel, accept) {
   const page = /** @type {any} */ (window);
   const { setTimeout, clearTimeout, cancelAnimationFrame } = page;
   const lease = new AbortController();
-  let expiry = setTimeout.call(page, () => lease.abort(), LEASE_MS[0]);
+  const expireIn = (/** @type {number} */ ms) => setTimeout.call(page, () => lease.abort(), ms);
+  let expiry = expireIn(LEASE_MS[0]);
   const report = (/** @type {object} */ what) =>
     dispatchEvent(new CustomEvent(channel, { detail: JSON.stringify(what) }));
 
@@ -214,7 +215,7 @@ export function standIn(channel, accept) {
   /** A hidden tab's timers run once a second at best, so the host's clock drives them. */
   function tick() {
     clearTimeout.call(page, expiry);
-    expiry = setTimeout.call(page, () => lease.abort(), LEASE_MS[1]);
+    expiry = expireIn(LEASE_MS[1]);
     if (!document.hidden) return;
     for (const [id, { due, hurry }] of [...awaited]) {
       if (due <= performance.now() && awaited.has(id)) hurry();

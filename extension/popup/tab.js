@@ -22,11 +22,11 @@ export const onTabChange = (listener) => listeners.push(listener);
 export const site = () => (/^https?:/.test(tab?.url ?? "") ? new URL(tab?.url ?? "").hostname : "");
 
 /**
- * Asking allows the tab's site for that one request. Inspection has a working tab of its own.
+ * Asking allows the tab's site for that one request.
  * @param {import("../protocol").PageAsk} want
  */
 export const askPage = (want, about = tab) =>
-  ask({ for: "page", url: about?.url ?? "", want }, { name: `popup-page-${about?.id}`, tab: about?.id ?? -1 });
+  ask({ for: "page", url: about?.url ?? "", want }, { tab: about?.id ?? -1 });
 
 /** @returns {Promise<chrome.tabs.Tab | undefined>} */
 async function find() {

@@ -281,3 +281,32 @@ def test_a_code_editor_is_reached_through_what_it_draws(lopper, pages):
         <div style="position: absolute; inset: 0">old</div></div>""")
     ok(lopper("fill", lopper.ref("Code"), "new"))
     assert pages.reported("new")
+
+
+def test_hover_shows_what_only_a_style_sheet_shows(lopper, pages):
+    lopper.show("""<style>
+          nav ul ul, li button { display: none } nav li:hover > ul, #rows li:hover button { display: block }
+          .tip { visibility: hidden; transition: visibility .3s } .help:hover + .tip { visibility: visible }
+          @media print { p:hover + .tip { display: none } }
+        </style>
+        <nav><ul><li><a href=#>Shop</a><ul><li><a href=#t onclick="report('pots')">Teapots</a></ul></ul></nav>
+        <p class=help><a href=#>Why?</a><p class=tip>For the invoice</p><button>Dead</button>
+        <ul id=rows><li><input type=checkbox>Milk <button>Drop milk</button>
+        <li><input type=checkbox>Eggs <button onclick="this.parentNode.remove()">Drop eggs</button></ul>""")
+    assert "Teapots" in lopper("hover", lopper.ref("Shop"))["changes"]
+    lopper("click", lopper.ref("Teapots"))
+    assert pages.reported("pots")
+
+    assert "For the invoice" in lopper("hover", lopper.ref("Why?"))["changes"]
+    assert lopper("click", lopper.ref("Dead"))["verdict"] == "no_effect"
+    assert "Teapots" not in lopper.text() and "invoice" not in lopper.text()
+
+    assert "milk" not in lopper("hover", lopper.ref("Eggs"))["changes"]
+    assert lopper("click", lopper.ref("Drop eggs"))["verdict"] == "ok"
+    assert "Eggs" not in lopper.text()
+
+
+def test_a_drag_that_only_raises_a_tooltip_has_no_effect(lopper):
+    lopper.show("""<button onmouseenter="tip.hidden = false">Card</button> <button>Column</button>
+        <p id=tip role=tooltip hidden>Drag me</p>""")
+    assert lopper("drag", lopper.ref("Card"), lopper.ref("Column"))["verdict"] == "no_effect"

@@ -229,3 +229,12 @@ def test_open_waits_for_a_splash_screen_to_lift(lopper, pages):
 def test_open_waits_for_a_message_to_fade_in(lopper, pages):
     fade = "<style>@keyframes fade { from, 80% { opacity: 0 } } p { animation: fade .6s }</style>"
     assert "Saved" in lopper("open", pages.write(f"{fade}<h1>Groups</h1><p>Saved"))["changes"]
+
+
+def test_the_screen_cuts_a_repeated_text_only_where_that_leaves_no_doubt(lopper):
+    free, one, other = "Free delivery on all orders this week", "the customer", "the warehouse"
+    lines = [free, free, *(f"Has been shipped to {to}" for to in (one, other, one))]
+    lopper.show("".join(f"<h2>Item</h2><p>{line}</p>" for line in lines))
+    screen = lopper("snapshot")["text"]
+    assert (screen.count(free), screen.count("Free delivery on…"), screen.count(one)) == (1, 1, 2)
+    assert lopper.text().count(free) == 2

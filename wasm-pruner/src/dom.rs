@@ -244,6 +244,12 @@ pub trait Flat {
         self.this().contains(Some(inner)) || inner.lineage().any(|at| at == *self.this())
     }
 
+    /// Those of the element's own tree.
+    fn style_sheets(&self) -> Vec<JsValue> {
+        let root = self.this().get_root_node();
+        ["styleSheets", "adoptedStyleSheets"].map(|list| root.property(list).items()).concat()
+    }
+
     /// The elements that an attribute such as `aria-controls` names.
     fn referents(&self, attribute: &str) -> Vec<Element> {
         let (ids, root) = (self.attribute(attribute), self.this().get_root_node());
@@ -344,6 +350,11 @@ impl Rect {
             right: self.right.min(other.right),
             bottom: self.bottom.min(other.bottom),
         }
+    }
+
+    pub fn fills_the_screen(self) -> bool {
+        let screen = viewport();
+        self.overlap(screen).area() > screen.area() * 0.9
     }
 
     pub fn grown(self, by: f64) -> Self {

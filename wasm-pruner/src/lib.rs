@@ -43,7 +43,7 @@ pub fn handle(call: JsValue) -> Result<String, String> {
         }
         Query::Perform(deed) => json(&act::perform(&deed)),
         Query::Rest { answered } => json(&verify::rest(answered)),
-        Query::Animating => json(&verify::is_animating()),
+        Query::Animating => json(&!verify::motion::arriving().is_empty()),
         Query::Place => json(&act::frames::place()),
         Query::Expose { index } => json(&act::frames::expose(index)),
         Query::Verify => json(&verify::verify()),

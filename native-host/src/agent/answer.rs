@@ -118,20 +118,13 @@ pub fn text_for(
         return Ok(None);
     }
     let passages = passages(mind, scene, phrase);
-
-    let near =
-        scene.text((field.saturating_sub(6)..field).filter(|&at| scene.nodes[at].role.is_text()));
-    let text = match !passages.is_empty() {
-        true => mind.write(
-            "answer",
-            &[("text", &passages.join("\n")), ("goal", phrase)],
-            Constraint::Excerpt(passages.clone()),
-        )?,
-        false => mind.write(
-            "compose",
-            &[("text", &shorten(&near, PASSAGE_CHARS)), ("goal", &scene.part.text)],
-            Constraint::Line,
-        )?,
+    let text = if passages.is_empty() {
+        let near = (field.saturating_sub(6)..field).filter(|&at| scene.nodes[at].role.is_text());
+        let near = shorten(&scene.text(near), PASSAGE_CHARS);
+        mind.write("compose", &[("text", &near), ("goal", &scene.part.text)], Constraint::Line)?
+    } else {
+        let values = [("text", &*passages.join("\n")), ("goal", phrase)];
+        mind.write("answer", &values, Constraint::Excerpt(passages.clone()))?
     };
     let text = text.strip_prefix(&scene.nodes[field].name).unwrap_or(&text).trim();
     Ok(Some(text.to_owned()).filter(|text| !text.is_empty()))

@@ -146,6 +146,8 @@ fn narrow(scene: &Scene, ranking: &mut Ranking, single: bool) {
         let covers = |it: &Match| (it.words.own | it.words.near) & bits == bits;
         let (covered, shown) =
             (matches.iter().any(covers), scene.showing(&name.text).next().is_some());
+        let is_a_link_away =
+            covered && needs_own_control(scene) && !creates && !scene.is_about(&name.text);
         let is_object =
             name.quoted && matches!(scene.part.verb, Verb::Use | Verb::Select | Verb::Find);
         matches.retain_mut(|it| {
@@ -169,14 +171,8 @@ fn narrow(scene: &Scene, ranking: &mut Ranking, single: bool) {
                 {
                     true
                 }
-                // What is named is a link away, so the deed's control here is for something else.
-                () if covered
-                    && needs_own_control(scene)
-                    && !creates
-                    && !scene.is_about(&name.text) =>
-                {
-                    false
-                }
+                // The deed's control on this page is for something else.
+                () if is_a_link_away => false,
                 // Another row's button, or a page that lacks what is named, is never right.
                 () if in_a_row
                     && (covered || !creates)

@@ -189,8 +189,7 @@ fn conclude(scene: &Scene) -> Choice {
         return Choice::GiveUp { reason: format!("nothing came of {}: {}", last.mark, last.said) };
     }
     let (alerts, page) = (scene.alerts(), scene.page());
-    let arrived =
-        page.nodes.iter().all(|node| node.document != last.key.0) && last.said.contains(&page.url);
+    let arrived = scene.has_left(last) && last.said.contains(&page.url);
     let evidence = match () {
         () if arrived && alerts.is_empty() => format!("{} <{}>", page.title, page.url),
         () if arrived => alerts,

@@ -64,7 +64,11 @@ pub fn next(mind: &mut Mind, scene: &Scene) -> Option<Choice> {
             && !in_other_row
     };
     let links = tries.iter().filter(|it| it.mark.starts_with("link")).count();
-    first(&|it| opens(it) && (it.words.near & of_names != 0 || it.score > PROMISING))
+    hover_instead(scene)
+        .or_else(|| {
+            first(&|it| opens(it) && (it.words.near & of_names != 0 || it.score > PROMISING))
+        })
+        .or_else(|| hover_on_row(scene, &names))
         .or_else(|| {
             first(&|it| {
                 absent.is_none()
@@ -99,6 +103,24 @@ pub fn next(mind: &mut Mind, scene: &Scene) -> Option<Choice> {
             Some(scene.click(at, Purpose::Explore))
         })
         .or_else(|| scroll(scene, &tries))
+}
+
+/// What a click did not open may open under the pointer.
+fn hover_instead(scene: &Scene) -> Option<Choice> {
+    let in_vain =
+        |it: &&&Past| it.verdict == Verdict::NoEffect && matches!(it.action, Action::Click { .. });
+    let at = scene.target_of(scene.past.last().filter(in_vain)?)?;
+    Some(scene.act(Action::Hover { r#ref: place(at) }, aim(Purpose::Explore)))
+}
+
+/// A row's buttons may show only under the pointer.
+fn hover_on_row(scene: &Scene, names: &[&str]) -> Option<Choice> {
+    let hovered = scene.past.iter().any(|it| matches!(it.action, Action::Hover { .. }));
+    let named = names.iter().flat_map(|name| scene.showing(name));
+    let mut in_row = named.flat_map(|at| std::iter::once(at).chain(scene.outline.surroundings(at)));
+    let at = in_row.find(|&at| scene.nodes[at].role.is_control())?;
+    (matches!(scene.part.verb, Verb::Do | Verb::Change) && !hovered)
+        .then(|| scene.act(Action::Hover { r#ref: place(at) }, aim(Purpose::Explore)))
 }
 
 /// Looking around must change nothing.

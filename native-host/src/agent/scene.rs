@@ -81,7 +81,7 @@ impl Scene<'_> {
     /// Whether a step brought the node up, on the same page or by loading another.
     pub fn is_new_since(&self, past: &Past, at: usize) -> bool {
         let node = &self.nodes[at];
-        past.added.contains(&node.element) || self.find_document(past.key.0).is_none()
+        past.added.contains(&node.element) || self.has_left(past)
     }
 
     /// The node that a step acted on, if it is still there.
@@ -176,8 +176,9 @@ impl Scene<'_> {
         text
     }
 
-    fn find_document(&self, document: u32) -> Option<&Node> {
-        self.nodes.iter().find(|node| node.document == document)
+    /// Whether the document in which a step was taken is gone.
+    pub fn has_left(&self, past: &Past) -> bool {
+        self.nodes.iter().all(|node| node.document != past.key.0)
     }
 }
 

@@ -1,8 +1,8 @@
 //! The one way to act: guard, perform, wait for the page to come to rest, verify.
 
 use super::aim::Aimed;
+use super::arrive::Stranger;
 use super::frames::Frames;
-use super::navigate::Stranger;
 use super::settle::{Loading, Watch};
 use super::verdict::{self, Evidence};
 use crate::fail;

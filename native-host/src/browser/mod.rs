@@ -2,6 +2,7 @@
 
 mod act;
 mod aim;
+mod arrive;
 mod frames;
 mod look;
 mod merge;

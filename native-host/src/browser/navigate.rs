@@ -1,38 +1,23 @@
 //! Actions on a whole tab: loading pages, history, and opening, switching and closing tabs.
 
 use super::Acted;
-use super::settle::{Loading, Watch};
-use super::verdict;
+use super::arrive::Stranger;
+use super::settle::Loading;
 use crate::fail;
-use crate::guard::site::{self, Site};
+use crate::guard::site;
 use crate::guard::sites::Right;
 use crate::host::Session;
-use crate::view::changes;
 use anyhow::Result;
 use lopper_protocol::action::TabId;
 use lopper_protocol::content::Look;
 use lopper_protocol::extension::Order;
-use lopper_protocol::page::Page;
 use lopper_protocol::report::{Outcome, Verdict};
 use std::time::Duration;
 use tokio::time::Instant;
 
 const TO_BEGIN: Duration = Duration::from_secs(3);
-const TO_ARRIVE: Duration = Duration::from_secs(25);
-const TO_LOAD: Duration = Duration::from_secs(5);
-const TO_FETCH: Duration = Duration::from_secs(4);
-const TO_RENDER: Duration = Duration::from_millis(1000);
-const TO_UNVEIL: Duration = Duration::from_secs(4);
-const QUIET: Duration = Duration::from_millis(50);
 const MOST_WAIT_SECONDS: u32 = 600;
 const STAYS: &str = "the page stays; it may be asking whether to leave, so answer in the tab or repeat with --accept";
-
-/// What to do on arriving at a site that is not allowed.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Stranger {
-    Ask,
-    LeaveUnread,
-}
 
 impl Session {
     /// Loads an address in the working tab, or in a new one, which may have its own window.
@@ -94,26 +79,6 @@ impl Session {
             true => self.after_closing(tab, &watch, Vec::new()).await,
             false => Acted::without_page(Outcome::failed(STAYS)),
         })
-    }
-
-    /// When the working tab closes, the one that opened it takes over.
-    async fn after_closing(&self, tab: TabId, watch: &Watch, mut notes: Vec<String>) -> Acted {
-        notes.push(format!("closed tab {tab}"));
-        let mut outcome = Outcome { verdict: Verdict::Ok, ..Outcome::default() };
-        if let Some(opener) = watch.opener
-            && self.tab().await.is_ok_and(|working| working == tab)
-            && self.tab_state(opener).await.is_ok()
-        {
-            self.work_in(opener, false);
-            outcome.tab = Some(opener);
-            notes.push(format!("back in tab {opener}"));
-            if self.is_readable().await
-                && let Ok(page) = self.look(Look::default()).await
-            {
-                return self.on_new_page(opener, page, notes);
-            }
-        }
-        Acted::without_page(Outcome { changes: notes.join("\n"), ..outcome })
     }
 
     /// With `--accept`, a page that Lopper may act on is not heard when it asks not to be left.
@@ -203,124 +168,5 @@ impl Session {
             return Ok(Acted::without_page(Outcome { tab: Some(tab), ..outcome }));
         }
         self.arrive(tab, &mut watch, stranger, Vec::new()).await
-    }
-
-    /// Waits for the page that the tab is loading, and says what it shows.
-    pub(super) async fn arrive(
-        &self,
-        tab: TabId,
-        watch: &mut Watch,
-        stranger: Stranger,
-        mut notes: Vec<String>,
-    ) -> Result<Acted> {
-        loop {
-            watch
-                .until(TO_ARRIVE, |watch| !matches!(watch.top, Loading::Begun | Loading::Committed))
-                .await;
-            if let Some(outcome) = mishap(watch).await {
-                notes.extend(Some(outcome.changes).filter(|changes| !changes.is_empty()));
-                let changes = notes.join("\n");
-                return Ok(Acted::without_page(Outcome { tab: Some(tab), changes, ..outcome }));
-            }
-            if watch.closed {
-                return Ok(self.after_closing(tab, watch, notes).await);
-            }
-            let (state, site) = self.tab_state(tab).await?;
-            if stranger == Stranger::LeaveUnread
-                && !site.as_ref().is_some_and(|site| {
-                    self.allowed().is_ok_and(|allowed| allowed(site, Right::Read))
-                })
-            {
-                return Ok(Acted::without_page(unread(tab, site, notes)));
-            }
-            // The first look also sets the content script watching what moves by itself.
-            watch.until(TO_LOAD, |watch| watch.top != Loading::Parsed).await;
-            watch
-                .until(TO_FETCH, |watch| !watch.is_fetching() || watch.top == Loading::Begun)
-                .await;
-            let started = Instant::now();
-            let mut page: Option<Page> = None;
-            while !matches!(watch.top, Loading::Begun | Loading::Committed) {
-                let now = self.look(Look::default()).await?;
-                let same =
-                    |old: &Page| (old.elements, old.nodes.len()) == (now.elements, now.nodes.len());
-                // A splash screen covers all, and offers nothing itself.
-                let veiled = now.blocked > 0 && now.controls().next().is_none();
-                let at_rest = page.as_ref().is_some_and(same)
-                    && !watch.is_fetching()
-                    && !veiled
-                    && !self.is_animating(tab).await;
-                if at_rest || started.elapsed() > if veiled { TO_UNVEIL } else { TO_RENDER } {
-                    notes.extend(
-                        state
-                            .status
-                            .filter(|&status| status >= 400)
-                            .map(|status| format!("the site answered {status}")),
-                    );
-                    return Ok(self.on_new_page(tab, now, notes));
-                }
-                page = Some(now);
-                watch.until(QUIET, |_| false).await;
-            }
-        }
-    }
-
-    fn on_new_page(&self, tab: TabId, page: Page, mut notes: Vec<String>) -> Acted {
-        notes.push(changes::new_page(self, &page));
-        let outcome = Outcome {
-            verdict: Verdict::Ok,
-            reason: None,
-            changes: notes.join("\n"),
-            url: page.url.clone(),
-            tab: Some(tab),
-        };
-        Acted { outcome, page: Some(page) }
-    }
-}
-
-/// The outcome of a navigation that brought no page.
-async fn mishap(watch: &mut Watch) -> Option<Outcome> {
-    let aborted = watch.is_aborted();
-    if aborted && watch.top == Loading::No {
-        watch.await_download().await;
-        watch
-            .until(TO_ARRIVE, |watch| {
-                if watch.downloads.is_empty() {
-                    !matches!(watch.top, Loading::Begun | Loading::Committed)
-                } else {
-                    !watch.is_fetching()
-                }
-            })
-            .await;
-    }
-    let downloads = verdict::downloads(watch, None);
-    Some(match &watch.error {
-        _ if watch.closed => return None,
-        _ if watch.top == Loading::Begun => Outcome::failed(format!(
-            "the site did not answer in {} s; try `lopper reload`",
-            TO_ARRIVE.as_secs()
-        )),
-        Some(_) if !downloads.is_empty() => {
-            Outcome { verdict: Verdict::Ok, changes: downloads.join("\n"), ..Outcome::default() }
-        }
-        Some(error) if !aborted || watch.top == Loading::No => Outcome::failed(format!(
-            "the page did not load ({error}); check the address and the connection"
-        )),
-        _ => return None,
-    })
-}
-
-fn unread(tab: TabId, site: Option<Site>, mut notes: Vec<String>) -> Outcome {
-    notes.push(match site {
-        Some(site) => format!(
-            "went to {site}, which is not allowed and was not read; to read it: lopper allow {site}"
-        ),
-        None => "went to something that is no web page, and was not read".to_owned(),
-    });
-    Outcome {
-        verdict: Verdict::Ok,
-        changes: notes.join("\n"),
-        tab: Some(tab),
-        ..Outcome::default()
     }
 }

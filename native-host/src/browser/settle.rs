@@ -135,6 +135,11 @@ impl Watch {
         }
     }
 
+    /// Whether another page is on its way, and cannot be read yet.
+    pub fn is_leaving(&self) -> bool {
+        matches!(self.top, Loading::Begun | Loading::Committed)
+    }
+
     pub fn pending(&self) -> usize {
         self.pending.len()
     }

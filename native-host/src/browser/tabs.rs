@@ -14,7 +14,8 @@ use lopper_protocol::report::{ListedTab, Tabs};
 impl Session {
     /// The caller's working tab. Until one is opened or chosen, it is the active tab.
     pub async fn tab(&self) -> Result<TabId> {
-        if let Some(&tab) = locked(&self.host.browser.working).get(&self.caller.name) {
+        let working = || locked(&self.host.browser.working).get(&self.caller.name).copied();
+        if let Some(tab) = self.inspected.or_else(working) {
             return Ok(tab);
         }
         let tabs: Vec<Tab> = self.host.link.order(Order::Tabs).await?;
@@ -39,7 +40,9 @@ impl Session {
         if self.caller.interface == Interface::Popup {
             self.memory.grant(state.frames.first().and_then(|top| Site::of(&top.url)));
         }
-        self.work_in(tab, false);
+        if self.inspected.is_none() {
+            self.work_in(tab, false);
+        }
         Ok(())
     }
 
@@ -64,8 +67,7 @@ impl Session {
         if let Ok(tab) = self.tab().await {
             let browser = &self.host.browser;
             let taken = |(name, held): (&String, &TabId)| {
-                let only_looks = name.starts_with("popup-page");
-                *held == tab && !name.is_empty() && !only_looks && *name != self.caller.name
+                *held == tab && !name.is_empty() && *name != self.caller.name
             };
             let free = self.caller.name.is_empty() || !locked(&browser.working).iter().any(taken);
             if (named || (free && browser.log(tab, |log| log.own)))

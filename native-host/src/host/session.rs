@@ -4,7 +4,9 @@ use super::{Host, locked};
 use crate::guard::Memory;
 use crate::store::{Home, Settings};
 use anyhow::Result;
+use lopper_protocol::action::TabId;
 use lopper_protocol::command::{Caller, Command, Interface, Progress, ToClient};
+use lopper_protocol::popup::Ask;
 use std::sync::Arc;
 use tokio::sync::mpsc;
 use tokio_util::sync::CancellationToken;
@@ -24,6 +26,8 @@ pub struct Session {
     pub memory: Arc<Memory>,
     /// The command acts only as a means of reading, such as to turn a page.
     pub only_reads: bool,
+    /// The tab that the popup is inspecting, which does not become anyone's working tab.
+    pub inspected: Option<TabId>,
     out: mpsc::UnboundedSender<ToClient>,
     number: u32,
 }
@@ -67,8 +71,20 @@ impl Session {
         }
         let only_reads =
             matches!(command, Command::Snapshot(_) | Command::Read(_) | Command::Table(_));
-        let session =
-            Self { host, home, settings, caller, stop, goal, memory, only_reads, out, number };
+        let inspected = caller.tab.filter(|_| matches!(command, Command::Popup(Ask::Page { .. })));
+        let session = Self {
+            host,
+            home,
+            settings,
+            caller,
+            stop,
+            goal,
+            memory,
+            only_reads,
+            inspected,
+            out,
+            number,
+        };
         if let Some(tab) = session.caller.tab {
             session.choose_tab(tab).await?;
         }

@@ -14,10 +14,11 @@ use crate::host::{Session, locked};
 use anyhow::Result;
 use lopper_protocol::command::View;
 use lopper_protocol::content::Look;
-use lopper_protocol::outline::Outline;
-use lopper_protocol::page::{BlockKind, Node, Page};
+use lopper_protocol::outline::{Outline, shorten};
+use lopper_protocol::page::{BlockKind, Node, Page, Role};
 use lopper_protocol::report::{ShownNode, Snapshot, Stats};
 use notation::Shown;
+use std::collections::HashMap;
 use std::time::Instant;
 
 const GOAL_BUDGET: u32 = 400;
@@ -25,6 +26,8 @@ const GOAL_BUDGET: u32 = 400;
 const LEAST_BUDGET: u32 = 40;
 /// On the screen and under a budget, longer text is cut.
 const SCREEN_CHARS: usize = 120;
+/// On the screen, a text that has been shown already is cut to this.
+const REPEAT_CHARS: usize = 20;
 
 /// Nodes that are shown together or not at all.
 pub type Unit = Vec<Shown>;
@@ -60,14 +63,8 @@ pub fn present(session: &Session, page: &Page, view: &View, mut notes: Vec<Strin
             goal::units(session, &outline, goal, &mut notes),
             Some(view.budget.unwrap_or(GOAL_BUDGET)),
         ),
-        None => (
-            in_reading_order(
-                &outline,
-                |node| whole || node.on_screen,
-                (!whole).then_some(SCREEN_CHARS),
-            ),
-            view.budget,
-        ),
+        None if whole => (in_reading_order(&outline, |_| true), view.budget),
+        None => (on_screen(&outline), view.budget),
     };
     let left_out = |shown: &[Shown]| {
         let cure = if view.goal.is_some() || shown.len() < units.iter().map(Vec::len).sum() {
@@ -79,19 +76,12 @@ pub fn present(session: &Session, page: &Page, view: &View, mut notes: Vec<Strin
         notes.splice(0..0, omissions(page, shown, cure));
         if notes.is_empty() { String::new() } else { format!("\n({})", notes.join("; ")) }
     };
-    let title = format!(
-        "page: {}",
-        notation::escape(&lopper_protocol::outline::shorten(
-            &page.title,
-            if budget.is_some() {
-                40
-            } else if whole {
-                120
-            } else {
-                60
-            }
-        ))
-    );
+    let title_chars = match budget {
+        Some(_) => 40,
+        None if whole => 120,
+        None => 60,
+    };
+    let title = format!("page: {}", notation::escape(&shorten(&page.title, title_chars)));
     let text = |shown: &[Shown], number: &mut dyn FnMut(&Node) -> _| {
         let lines: String = notation::write(&outline, shown, number)
             .iter()
@@ -139,11 +129,7 @@ pub fn present(session: &Session, page: &Page, view: &View, mut notes: Vec<Strin
 
 /// The wanted nodes, an open dialog or menu first. A control gets its context only if nothing
 /// around it is shown that tells it from a namesake.
-fn in_reading_order(
-    outline: &Outline,
-    wanted: impl Fn(&Node) -> bool,
-    most_chars: Option<usize>,
-) -> Vec<Unit> {
+fn in_reading_order(outline: &Outline, wanted: impl Fn(&Node) -> bool) -> Vec<Unit> {
     let page = outline.page;
     let is_wanted = |at: usize| wanted(&page.nodes[at]);
     let unit = |index: usize| {
@@ -155,16 +141,38 @@ fn in_reading_order(
             && !outline.surroundings(index).any(is_wanted)
             && hidden_title())
         .then(|| outline.context(index));
-        vec![Shown { index, context: context.flatten(), most_chars }]
+        vec![Shown { index, context: context.flatten(), most_chars: None }]
     };
     let mut indices: Vec<usize> = (0..page.nodes.len()).filter(|&at| is_wanted(at)).collect();
     // A budget goes to the page's own content before the bars that every page of a site has.
+    indices.sort_by_cached_key(|&at| (!is_in_front(page, at), is_in_bar(page, &page.nodes[at])));
+    indices.into_iter().map(unit).collect()
+}
+
+/// Without the logos in a site's bars, and with long and repeated texts cut.
+fn on_screen(outline: &Outline) -> Vec<Unit> {
+    let page = outline.page;
+    let wanted = |node: &Node| node.on_screen && !(node.role == Role::Img && is_in_bar(page, node));
+    let mut units = in_reading_order(outline, wanted);
+    // Each beginning, with the first node that has it, unless two different texts do.
+    let mut firsts: HashMap<String, Option<usize>> = HashMap::new();
+    let beginning = |at: usize| shorten(&page.nodes[at].name, REPEAT_CHARS);
+    for &Shown { index, .. } in units.iter().flatten() {
+        let first = firsts.entry(beginning(index)).or_insert(Some(index));
+        *first = first.filter(|&at| page.nodes[at].name == page.nodes[index].name);
+    }
+    for shown in units.iter_mut().flatten() {
+        let repeats = firsts[&beginning(shown.index)].is_some_and(|first| first < shown.index);
+        let is_cut = repeats && !page.nodes[shown.index].role.is_control();
+        shown.most_chars = Some(if is_cut { REPEAT_CHARS } else { SCREEN_CHARS });
+    }
+    units
+}
+
+fn is_in_bar(page: &Page, node: &Node) -> bool {
     let is_bar =
         |kind| matches!(kind, BlockKind::Navigation | BlockKind::Banner | BlockKind::Footer);
-    indices.sort_by_cached_key(|&at| {
-        (!is_in_front(page, at), page.enclosing(&page.nodes[at], is_bar).is_some())
-    });
-    indices.into_iter().map(unit).collect()
+    page.enclosing(node, is_bar).is_some()
 }
 
 fn is_in_front(page: &Page, node: usize) -> bool {

@@ -71,6 +71,7 @@ impl Drag {
             from: dom::in_document(source.rect()),
         });
         pointer::move_to(&from, 0);
+        verify::watch::before_press();
         let captor = events::overhear("gotpointercapture", "*", || {
             pointer::press(&from, 1);
         });

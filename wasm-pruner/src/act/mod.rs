@@ -12,6 +12,7 @@ mod pointer;
 mod reach;
 pub mod scroll;
 mod typing;
+mod unfold;
 mod upload;
 
 use crate::dom::{self, Flat};
@@ -48,8 +49,11 @@ pub fn perform(deed: &Deed) -> Performed {
     let main = deed.action.refs().first().and_then(|main| identity::element(main.0));
     let approaches =
         deed.attempt == 0 && !deed.scrolled && !matches!(deed.action, Action::Scroll { .. });
-    if approaches && main.is_some_and(|main| reach::bring_into_view(&main)) {
-        return Performed::Scrolled;
+    if let Some(main) = main.filter(|_| approaches) {
+        unfold::leave_for(&main);
+        if reach::bring_into_view(&main) {
+            return Performed::Scrolled;
+        }
     }
     match attempt(deed) {
         Ok(()) => Performed::Done(verify::watch::urgent_notices()),
@@ -121,9 +125,7 @@ fn fill(element: &Element, text: &str, deed: &Deed) -> Attempt {
         };
     }
     let is_list = tag.name == "select"
-        || (tag.aria_role() == "combobox"
-            && !element.is(":read-write")
-            && !element.find_all("input").iter().any(Flat::has_box));
+        || (tag.aria_role() == "combobox" && !element.is(":read-write") && !tag.shows("input"));
     if is_list {
         return choose::select(element, &[text.to_owned()], deed);
     }

@@ -1,7 +1,7 @@
 //! The pointer: moving, pressing and clicking.
 
 use super::reach::{self, Spot};
-use super::{Attempt, events, focus, typing};
+use super::{Attempt, events, focus, typing, unfold};
 use crate::dom::{self, Flat, Loose};
 use crate::see::{control, role::Tag};
 use crate::verify::{self, Expectation, watch};
@@ -16,7 +16,9 @@ thread_local! {
 }
 
 pub fn hover(element: &Element) -> Attempt {
-    move_to(&reach::uncovered(element)?, 0);
+    let spot = reach::uncovered(element)?;
+    move_to(&spot, 0);
+    unfold::under_pointer(&spot.element);
     Ok(())
 }
 
@@ -24,7 +26,7 @@ pub fn hover(element: &Element) -> Attempt {
 pub fn click_and_expect(element: &Element) -> Attempt {
     let flips = Tag::of(element).input_type() == "checkbox";
     let checked = !control::is_checked(element);
-    watch::before_click();
+    watch::before_press();
     if click_for_file(element)?.is_some() {
         watch::notice(Notice::FileChooser);
     }
@@ -46,7 +48,7 @@ pub fn click(element: &Element) -> Attempt {
 }
 
 pub fn double_click(element: &Element) -> Attempt {
-    watch::before_click();
+    watch::before_press();
     let first = reach::spot(element)?;
     press_and_release(&first, 1);
     // If the first click has put something else there, the second must not land on it.

@@ -30,7 +30,7 @@ pub fn bring_into_view(element: &Element) -> bool {
             Ok(_) => break,
             // No scrolling gets out from under a veil.
             Err(Some(cover))
-                if is_veil(&cover)
+                if cover.rect().fills_the_screen()
                     && !cover.holds(element)
                     && face.extent().overlap(dom::viewport()) == face.extent()
                     && !is_clipped(&face) =>
@@ -47,10 +47,6 @@ pub fn bring_into_view(element: &Element) -> bool {
         boxed.as_ref().inspect(|boxed| drop(boxed.invoke("scrollIntoView", &[options])));
     }
     face.extent() != before
-}
-
-fn is_veil(cover: &Element) -> bool {
-    cover.rect().overlap(dom::viewport()).area() > dom::viewport().area() * 0.9
 }
 
 /// Whether a pane around the element has scrolled it out of sight.

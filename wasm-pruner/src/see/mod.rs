@@ -7,6 +7,7 @@ pub mod name;
 mod overlay;
 pub mod role;
 pub mod secrets;
+pub mod sheets;
 pub mod signs;
 mod stand_in;
 mod tidy;

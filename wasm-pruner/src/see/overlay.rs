@@ -77,7 +77,7 @@ fn veil() -> Option<Element> {
     let viewport = dom::viewport();
     let whole = dom::document().scrolling_element().map_or(0.0, |root| root.scroll_height().into());
     let covers = |element: &Element| {
-        element.rect().overlap(viewport).area() > viewport.area() * 0.9
+        element.rect().fills_the_screen()
             && !element.is("html,body")
             && match element.computed().get("position").as_str() {
                 "fixed" => true,

@@ -56,6 +56,11 @@ impl Tag {
             && !self.element.parent_element().is_some_and(|up| self.name != "body" && editable(&up))
     }
 
+    /// Whether an element of this kind shows inside it.
+    pub fn shows(&self, selector: &str) -> bool {
+        self.element.find_all(selector).iter().any(Flat::has_box)
+    }
+
     /// The role that the markup gives a control.
     pub fn control_role(&self) -> Option<Role> {
         let aria = self.aria_role();

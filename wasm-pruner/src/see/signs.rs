@@ -1,13 +1,12 @@
 //! Signs of a control that an element's own markup and style do not show: the page's listeners,
 //! and what its style sheets do under a pointer.
 
+use super::sheets::{self, HoverRule};
 use crate::dom::{self, Flat, Loose};
 use js_sys::Set;
 use std::cell::{OnceCell, RefCell};
 use wasm_bindgen::prelude::*;
 use web_sys::{Element, Event};
-
-const MOST_RULES: usize = 40_000;
 
 #[derive(Default)]
 pub struct Signs {
@@ -27,7 +26,6 @@ pub struct Elements(Option<Set>);
 struct Selectors {
     /// How many style sheets there were when these were gathered.
     sheets: usize,
-    rules: usize,
     pointed: Vec<String>,
     revealed: Vec<String>,
 }
@@ -44,12 +42,11 @@ pub fn start(channel: String) {
 
 /// The search for listeners looks at every element, so a `partial` walk goes without.
 pub fn gather(root: &Element, partial: bool) -> Signs {
-    let sheets: Vec<JsValue> = dom::document().property("styleSheets").items();
+    let sheets = root.style_sheets();
     let heard = if partial { Elements::default() } else { listeners() };
     SELECTORS.with_borrow_mut(|selectors| {
         if selectors.sheets != sheets.len() {
-            *selectors = Selectors { sheets: sheets.len(), ..Selectors::default() };
-            sheets.iter().for_each(|sheet| selectors.read(sheet));
+            *selectors = Selectors::of(&sheets);
         }
         // `:is` forgives a selector that the browser cannot read.
         let find = |list: &[String]| match list {
@@ -74,36 +71,17 @@ impl Elements {
 }
 
 impl Selectors {
-    fn read(&mut self, group: &JsValue) {
-        for rule in group
-            .property("cssRules")
-            .items::<JsValue>()
-            .iter()
-            .take(MOST_RULES.saturating_sub(self.rules))
-        {
-            self.rules += 1;
-            let Some(text) = rule.property("selectorText").as_string() else {
-                self.read(rule);
-                continue;
-            };
-            if !text.contains(":hover") || text.contains('(') {
-                continue;
-            }
-            let style = rule.property("style");
-            for selector in text.split(',') {
-                match selector.strip_suffix(":hover") {
-                    Some(own) if style.string("cursor") == "pointer" => {
-                        self.pointed.push(own.to_owned())
-                    }
-                    None if selector.contains(":hover ")
-                        && !matches!(style.string("opacity").as_str(), "" | "0") =>
-                    {
-                        self.revealed.push(selector.replace(":hover ", " "));
-                    }
-                    _ => {}
-                }
+    fn of(sheets: &[JsValue]) -> Self {
+        let mut found = Self { sheets: sheets.len(), ..Self::default() };
+        for HoverRule { holder, rest, style } in sheets::hover_rules(sheets) {
+            if rest.is_empty() && style.string("cursor") == "pointer" {
+                found.pointed.push(holder);
+            } else if rest.starts_with(' ') && !matches!(style.string("opacity").as_str(), "" | "0")
+            {
+                found.revealed.push(holder + &rest);
             }
         }
+        found
     }
 }
 

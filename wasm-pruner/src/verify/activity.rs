@@ -1,9 +1,9 @@
 //! The record of one action: what changed when, why, and whether more is to come.
 
+use super::motion;
 use super::rhythm::{self, BURST_MS, Habit};
 use crate::dom::{self, Flat, Loose};
 use lopper_protocol::content::{Notice, Rest};
-use wasm_bindgen::JsValue;
 use web_sys::Element;
 
 /// The page is at rest this long after its last change.
@@ -60,7 +60,7 @@ pub struct Activity {
     pub target: Option<Element>,
     /// The action is performed in this frame, and not only watched from it.
     pub acted_in: bool,
-    pub clicked: bool,
+    pub pressed: bool,
     pub hidden: bool,
     /// A deed's own task is running.
     pub in_deed: bool,
@@ -289,38 +289,14 @@ impl Activity {
         })
     }
 
-    /// Whether something is sliding or fading into place.
-    pub fn is_animating(&self) -> bool {
-        let moves = |animation: &JsValue| {
-            let property = animation.string("transitionProperty");
-            let cosmetic = ["color", "shadow", "outline", "border", "background", "fill", "stroke"];
-            let effect = animation.property("effect");
-            let left = effect.invoke("getComputedTiming", &[]).number("endTime")
-                - animation.number("currentTime");
-            let matters = |target: Element| {
-                let veils = || target.rect().area() > dom::viewport().area() * 0.9;
-                (!target.text_content().unwrap_or_default().is_empty() || veils())
-                    && self.cause_of(&target) != Some(Cause::Moving)
-            };
-            animation.string("playState") == "running"
-                && !cosmetic.iter().any(|part| property.contains(part))
-                && left < 800.0
-                && !effect.flag("pseudoElement")
-                && effect.element("target").is_some_and(matters)
-        };
-        !dom::document().hidden() && animations().iter().any(moves)
+    fn is_animating(&self) -> bool {
+        motion::arriving().iter().any(|target| self.cause_of(target) != Some(Cause::Moving))
     }
 }
 
 /// Whether this long lies between two of the moments at which a hidden tab's timers run.
 fn is_wake_up(gap: f64) -> bool {
     gap > THROTTLE_MS - BURST_MS && (gap + BURST_MS) % THROTTLE_MS < BURST_MS * 2.0
-}
-
-pub fn animations() -> Vec<JsValue> {
-    let mut all: Vec<JsValue> = dom::document().invoke("getAnimations", &[]).items();
-    all.truncate(100);
-    all
 }
 
 pub fn held_by(field: &Element) -> String {

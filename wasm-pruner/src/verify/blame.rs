@@ -1,6 +1,7 @@
 //! From the elements that changed to the nodes of the page: which differences are the action's.
 
-use super::activity::{Activity, Cause, animations};
+use super::activity::{Activity, Cause};
+use super::motion;
 use crate::dom::{self, Flat, Loose};
 use crate::see::{Sight, role};
 use js_sys::Map;
@@ -30,12 +31,7 @@ impl<'a> Blame<'a> {
                 }
             }
         }
-        let endless = |animation: JsValue| {
-            let effect = animation.property("effect");
-            let timing = effect.invoke("getComputedTiming", &[]);
-            effect.element("target").filter(|_| timing.number("iterations").is_infinite())
-        };
-        Self { activity, within, animated: animations().into_iter().filter_map(endless).collect() }
+        Self { activity, within, animated: motion::endless() }
     }
 
     /// The nearest element that changed decides. With none, a style sheet has answered the action,
@@ -58,10 +54,10 @@ impl<'a> Blame<'a> {
         nearest.max(placed()).unwrap_or(Cause::Likely)
     }
 
-    /// Whether the node is in a tooltip that came or went as the pointer moved on to click.
+    /// Whether the node is in a tooltip that came or went as the pointer moved on to click or drag.
     pub fn is_hint(&self, sight: &Sight, node: usize) -> bool {
         let mut around = sight.lineage(node).map(|at| &sight.trail[at as usize].0);
-        self.activity.clicked && around.any(|at| at.is("[role=tooltip]:not(.popover)"))
+        self.activity.pressed && around.any(|at| at.is("[role=tooltip]:not(.popover)"))
     }
 
     /// Whether the action left something looking different.
@@ -118,8 +114,6 @@ fn shows(element: &Element, attribute: &str, old: &str) -> bool {
 
 /// Whether a style sheet mentions one of these parts of a selector, or cannot be read.
 fn is_styled(element: &Element, parts: &[String]) -> bool {
-    let root = element.get_root_node();
-    let sheets = ["styleSheets", "adoptedStyleSheets"].map(|list| root.property(list).items());
     let mentions = |rule: JsValue| {
         let text = rule.string("cssText").replace('\\', "");
         text.starts_with("@import") || parts.iter().any(|part| text.contains(part))
@@ -128,5 +122,5 @@ fn is_styled(element: &Element, parts: &[String]) -> bool {
         let rules = sheet.property("cssRules");
         !rules.is_object() || rules.items().into_iter().any(mentions)
     };
-    !parts.is_empty() && sheets.iter().flatten().any(may_style)
+    !parts.is_empty() && element.style_sheets().iter().any(may_style)
 }

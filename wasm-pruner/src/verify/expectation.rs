@@ -68,9 +68,9 @@ impl Expectation {
             Self::Value { field, text } | Self::Typed { field, text, .. } => {
                 let Some(tag) = successor(field).as_ref().map(Tag::of) else {
                     // A plain field may go as soon as it is filled. An editor that does has crashed.
-                    let page = dom::document().property("body").string("innerText");
-                    let lost = !field.is("input,textarea")
-                        && !name::clean(&page).contains(&name::clean(text));
+                    let page =
+                        || name::clean(&dom::document().property("body").string("innerText"));
+                    let lost = !field.is("input,textarea") && !page().contains(&name::clean(text));
                     return lost.then(|| {
                         Postcondition::Broken("the editor went away, and the text with it".into())
                     });

@@ -4,6 +4,7 @@ mod activity;
 mod blame;
 mod diff;
 mod expectation;
+pub mod motion;
 mod read_back;
 mod rhythm;
 pub mod watch;
@@ -76,10 +77,6 @@ pub fn showed(element: &Element) -> bool {
     OPEN.with_borrow(|open| {
         open.as_ref().is_some_and(|open| open.before.trail.iter().any(|(at, _)| at == element))
     })
-}
-
-pub fn is_animating() -> bool {
-    Activity::default().is_animating()
 }
 
 pub fn has_new_focus() -> bool {

@@ -140,12 +140,12 @@ pub fn urgent_notices() -> Vec<Notice> {
     with(|activity| activity.notices.clone())
 }
 
-/// How an element looks under the pointer is no effect of the click that follows.
-pub fn before_click() {
+/// How an element looks under the pointer is no effect of the click or the drag that follows.
+pub fn before_press() {
     drain();
     with(|activity| {
         activity.styles.clear();
-        activity.clicked = true;
+        activity.pressed = true;
     });
 }
 

@@ -20,11 +20,10 @@ impl Walker {
         }
         if let Some(role) = tag.control_role() {
             if role == Role::Combobox && !tag.is_native_field() {
-                let shows = |selector| tag.element.find_all(selector).iter().any(Flat::has_box);
-                if shows("input") {
+                if tag.shows("input") {
                     return self.children(&tag);
                 }
-                if shows("[role=option]") {
+                if tag.shows("[role=option]") {
                     return self.container(&tag, role);
                 }
             }
