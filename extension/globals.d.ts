@@ -7,6 +7,6 @@ export interface Engine {
 }
 
 declare global {
-  var lopperEngine: () => Engine;
+  var lopperEngine: (unshadowed: (value: any) => any) => Engine;
   var lopperPort: boolean | undefined;
 }

@@ -55,7 +55,13 @@ fn compile(root: &Path, work: &Path) -> Result<PathBuf> {
 fn bind(module: &Path, work: &Path) -> Result<String> {
     let mut bindgen = wasm_bindgen_cli_support::Bindgen::new();
     bindgen.input_path(module).out_name("pruner").no_modules(true)?.generate(work)?;
-    Ok(fs::read_to_string(work.join("pruner.js"))?)
+    // Each member that the glue reads is read as `content/port.js` says.
+    let glue = fs::read_to_string(work.join("pruner.js"))?;
+    ensure!(glue.contains("getObject(arg0)."), "this wasm-bindgen reads members in an unknown way");
+    let glue = ["getObject(arg0)", "getObject(arg1)"].iter().fold(glue, |glue, object| {
+        glue.replace(&format!("{object}."), &format!("unshadowed({object})."))
+    });
+    Ok(glue.replace("Reflect.get(getObject(arg0)", "Reflect.get(unshadowed(getObject(arg0))"))
 }
 
 fn translate(module: &Path) -> Result<String> {
@@ -98,7 +104,7 @@ fn as_javascript(glue: &str, translation: &str) -> Result<String> {
 /// A script that defines how to make an instance, for `content/port.js` to call.
 fn engine(name: &str, setup: &str, glue: &str) -> String {
     format!(
-        "void (globalThis.lopperEngine ??= function () {{\n{setup}\n{glue}
+        "void (globalThis.lopperEngine ??= function (unshadowed) {{\n{setup}\n{glue}
         wasm_bindgen.initSync({{ module: bytes }});
         return {{ ...wasm_bindgen, name: {name:?} }};\n}});\n"
     )

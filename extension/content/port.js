@@ -6,12 +6,24 @@ globalThis.lopperPort ??= (() => {
     ? (element) => (element instanceof HTMLElement ? api.dom.openOrClosedShadowRoot(element) : null)
     : (element) => element.openOrClosedShadowRoot;
 
+  // In Chromium, a field named `firstChild` takes the place of its form's own.
+  const forms = api.dom ? HTMLFormElement.prototype : undefined;
+  /** @type {ProxyHandler<HTMLFormElement>} */
+  const ownMembers = {
+    get(form, name) {
+      const member = Reflect.get(HTMLFormElement.prototype, name, form);
+      return typeof member === "function" ? member.bind(form) : member;
+    },
+  };
+  const unshadowed = (/** @type {any} */ value) =>
+    forms && value && Object.getPrototypeOf(value) === forms ? new Proxy(value, ownMembers) : value;
+
   /** @type {import("../globals").Engine | undefined} */
   let engine;
   let channel = "";
   const running = () => {
     if (!engine) {
-      engine = globalThis.lopperEngine();
+      engine = globalThis.lopperEngine(unshadowed);
       engine.start(engine.name, shadowRootOf, channel);
     }
     return engine;

@@ -254,7 +254,7 @@ impl Page {
     }
 
     /// The controls, with their indices in `nodes`.
-    pub fn controls(&self) -> impl Iterator<Item = (usize, &Node)> {
+    pub fn controls(&self) -> impl Iterator<Item = (usize, &Node)> + Clone {
         self.nodes.iter().enumerate().filter(|(_, node)| node.role.is_control())
     }
 }

@@ -152,6 +152,8 @@ pub enum Purpose {
     Assist,
     /// Sends a form, or confirms.
     Commit,
+    /// Opens or ticks the entry of a list that the goal is about.
+    Open,
     /// Opens something in which the goal's control may be.
     Explore,
     /// Gets a banner or a dialog out of the way.

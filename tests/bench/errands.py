@@ -12,8 +12,6 @@ from pathlib import Path
 from product import BROWSER_ARGS, COMMAND, Json, Lopper, launched
 from site_server import REPORT_JS, Site, serving
 
-APPS = Path(__file__).with_name("errands")
-
 
 def attempt(lopper: Lopper, site: Site, app: str, task: Json) -> tuple[bool, Json]:
     site.reports.clear()
@@ -29,11 +27,12 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("only", nargs="*", help="parts of the names of apps, or of goals")
     parser.add_argument("--browser", choices=BROWSER_ARGS, default="chromium")
+    parser.add_argument("--apps", type=Path, default=Path(__file__).with_name("errands"))
     args = parser.parse_args()
     results, false_done = [], 0
-    with serving(APPS) as site, launched(args.browser) as lopper:
+    with serving(args.apps) as site, launched(args.browser) as lopper:
         site.rewrite = lambda html: html.replace(b"<script", b"<script>%s</script><script" % REPORT_JS, 1)
-        for app, tasks in json.loads((APPS / "tasks.json").read_text()).items():
+        for app, tasks in json.loads((args.apps / "tasks.json").read_text()).items():
             for task in tasks:
                 if args.only and not any(part in app or part in task["goal"] for part in args.only):
                     continue
@@ -41,7 +40,7 @@ def main() -> None:
                 results.append(solved)
                 false_done += report["status"] == "done" and not solved
                 print(f"{'solved' if solved else 'MISS'} ({report['status']}) {app}: {task['goal']}", flush=True)
-                if not solved:
+                if not solved or (report["status"] == "done") == task.get("impossible", False):
                     subprocess.run([COMMAND, "trace", "show"], env=lopper.env, check=True)
     print(f"solved {sum(results)} of {len(results)}; false done {false_done}")
 

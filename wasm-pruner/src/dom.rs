@@ -1,9 +1,10 @@
 //! The browser, as the rest of the crate uses it: the flat tree, boxes and loose properties.
 
+pub use crate::rect::Rect;
 use js_sys::{Function, Object, Reflect};
 use std::cell::OnceCell;
 use wasm_bindgen::prelude::*;
-use web_sys::{CssStyleDeclaration, Document, DomRect, Element, Node, ShadowRoot, Window};
+use web_sys::{CssStyleDeclaration, Document, Element, Node, ShadowRoot, Window};
 
 #[wasm_bindgen]
 extern "C" {
@@ -41,8 +42,10 @@ extern "C" {
     pub fn clip(this: &Style) -> String;
     #[wasm_bindgen(method, getter, js_name = contentVisibility)]
     pub fn content_visibility(this: &Style) -> String;
-    #[wasm_bindgen(method, getter)]
-    pub fn color(this: &Style) -> String;
+    #[wasm_bindgen(method, getter, js_name = maskImage)]
+    pub fn mask_image(this: &Style) -> String;
+    #[wasm_bindgen(method, getter, js_name = webkitTextFillColor)]
+    pub fn text_fill_color(this: &Style) -> String;
     #[wasm_bindgen(method, getter, js_name = backgroundColor)]
     pub fn background_color(this: &Style) -> String;
     #[wasm_bindgen(method, js_name = getPropertyValue)]
@@ -198,7 +201,9 @@ pub trait Flat {
     /// The box, or for `display: contents`, the box around what is inside.
     fn extent(&self) -> Rect {
         let own = self.rect();
-        if own.width() > 0.0 && own.height() > 0.0 { own } else { contents_rect(self.this()) }
+        let inner =
+            || crate::image_map::rect(self.this()).unwrap_or_else(|| contents_rect(self.this()));
+        if own.width() > 0.0 && own.height() > 0.0 && !self.is("area") { own } else { inner() }
     }
 
     /// A code editor takes its keys in a speck of a field, and draws the text in a box around that.
@@ -304,71 +309,4 @@ pub fn contents_rect(node: &Node) -> Rect {
         let _ = range.select_node_contents(node);
         range.get_bounding_client_rect().into()
     })
-}
-
-/// A box in the viewport's coordinates.
-#[derive(Debug, Clone, Copy, Default, PartialEq)]
-pub struct Rect {
-    pub left: f64,
-    pub top: f64,
-    pub right: f64,
-    pub bottom: f64,
-}
-
-impl Rect {
-    pub const EVERYWHERE: Self = Self { left: -1e9, top: -1e9, right: 1e9, bottom: 1e9 };
-
-    pub fn sized(left: f64, top: f64, width: f64, height: f64) -> Self {
-        Self { left, top, right: left + width, bottom: top + height }
-    }
-
-    pub fn width(self) -> f64 {
-        self.right - self.left
-    }
-
-    pub fn height(self) -> f64 {
-        self.bottom - self.top
-    }
-
-    pub fn area(self) -> f64 {
-        self.width().max(0.0) * self.height().max(0.0)
-    }
-
-    pub fn centre(self) -> (f64, f64) {
-        ((self.left + self.right) / 2.0, (self.top + self.bottom) / 2.0)
-    }
-
-    /// Whether both sides are at least this long.
-    pub fn spans(self, pixels: f64) -> bool {
-        self.width() >= pixels && self.height() >= pixels
-    }
-
-    pub fn overlap(self, other: Self) -> Self {
-        Self {
-            left: self.left.max(other.left),
-            top: self.top.max(other.top),
-            right: self.right.min(other.right),
-            bottom: self.bottom.min(other.bottom),
-        }
-    }
-
-    pub fn fills_the_screen(self) -> bool {
-        let screen = viewport();
-        self.overlap(screen).area() > screen.area() * 0.9
-    }
-
-    pub fn grown(self, by: f64) -> Self {
-        Self {
-            left: self.left - by,
-            top: self.top - by,
-            right: self.right + by,
-            bottom: self.bottom + by,
-        }
-    }
-}
-
-impl From<DomRect> for Rect {
-    fn from(rect: DomRect) -> Self {
-        Self::sized(rect.x(), rect.y(), rect.width(), rect.height())
-    }
 }

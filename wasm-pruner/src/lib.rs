@@ -2,7 +2,9 @@
 
 mod act;
 mod dom;
+mod image_map;
 mod inspect;
+mod rect;
 mod see;
 mod verify;
 

@@ -9,13 +9,16 @@ use crate::rank::overlap::Query;
 use crate::rank::words::{ordinal, split};
 use anyhow::Result;
 use lopper_protocol::outline::shorten;
-use lopper_protocol::page::{BlockKind, State};
-use lopper_protocol::trace::Choice;
+use lopper_protocol::page::{BlockKind, Role, State};
+use lopper_protocol::report::Verdict;
+use lopper_protocol::trace::{Choice, Past, Purpose};
 use std::ops::Range;
 
 const PASSAGE_CHARS: usize = 320;
 /// A passage bears on a question from this score on.
-const RELEVANT: f32 = 0.6;
+const RELEVANT: f32 = 0.45;
+/// A passage with few of the question's words must reach this cosine with it.
+const SAME_TOPIC: f32 = 0.42;
 const TEXT_WORDS: &str = "text paragraph word words code passage текст абзац слово";
 
 pub fn answer(mind: &mut Mind, scene: &Scene) -> Result<Option<Choice>> {
@@ -31,7 +34,30 @@ pub fn answer(mind: &mut Mind, scene: &Scene) -> Result<Option<Choice>> {
     if let Some((value, row)) = look_up(scene, question) {
         return Ok(done(value, row));
     }
-    let passages = passages(mind, scene, question);
+    let mut passages = passages(mind, scene, &scene.rest());
+    let cosines = mind.cosines(question, &passages).unwrap_or_default();
+    let mut cosines = cosines.into_iter();
+    passages.retain(|it| {
+        cosines.next().is_some_and(|cosine| cosine >= SAME_TOPIC) | (covers(scene, it) >= 0.5)
+    });
+    // What was opened for the question speaks of it, in whatever words.
+    let is_for_it = |past: &&&Past| {
+        let named = Query::new(question).matcher().hits(&past.mark);
+        !past.added.is_empty() && past.aim.purpose == Purpose::Open
+            || named.same != 0 && named.share > 0.6
+    };
+    let opened = scene
+        .past
+        .last()
+        .filter(is_for_it)
+        .filter(|it| it.verdict == Verdict::Ok && passages.is_empty());
+    let shown = |past: &&Past| {
+        scene
+            .nodes
+            .iter()
+            .any(|it| it.role.is_text() && it.name.len() > 20 && past.said.contains(&it.name))
+    };
+    passages.extend(opened.filter(|it| shown(it)).map(|past| past.said.clone()));
     let Some(first) = passages.first().cloned() else { return Ok(None) };
     if scene.part.verb == Verb::Find {
         let query = Query::new(question);
@@ -40,8 +66,21 @@ pub fn answer(mind: &mut Mind, scene: &Scene) -> Result<Option<Choice>> {
     }
     let values = [("text", &*passages.join("\n")), ("goal", question)];
     let answer = mind.write("answer", &values, Constraint::Excerpt(passages.clone()))?;
-    let evidence = passages.into_iter().find(|passage| passage.contains(&answer));
+    let is_news = split(&answer).iter().any(|word| !split(question).contains(word));
+    let evidence = passages.into_iter().find(|passage| is_news && passage.contains(&answer));
     Ok(evidence.and_then(|evidence| done(answer, evidence)))
+}
+
+/// Whether some text of the page has most of the question's words.
+pub fn has_passage(scene: &Scene) -> bool {
+    scene.nodes.iter().any(|node| node.role.is_text() && covers(scene, &node.name) > 0.6)
+}
+
+/// The share of the words that the question has left which the text has too.
+fn covers(scene: &Scene, text: &str) -> f32 {
+    let query = Query::new(&scene.rest());
+    let found = query.matcher().hits(text).any() & query.telling();
+    found.count_ones() as f32 / query.telling().count_ones().max(1) as f32
 }
 
 /// The text that a phrase such as "the order number" or "the last word of the note" stands for.
@@ -135,7 +174,7 @@ fn nth<T>(items: &[T], place: i32) -> Option<&T> {
 }
 
 /// A table's cell by its row and column, or the value beside a label, with the row that it is in.
-fn look_up(scene: &Scene, question: &str) -> Option<(String, String)> {
+pub fn look_up(scene: &Scene, question: &str) -> Option<(String, String)> {
     let (query, page) = (Query::new(question), scene.page());
     let (telling, mut matcher) = (query.telling(), query.matcher());
     let cells = |row: u32| -> Vec<Range<usize>> {
@@ -201,7 +240,10 @@ fn passages(mind: &mut Mind, scene: &Scene, question: &str) -> Vec<String> {
             Some(row) => row,
             None => own.start..scene.nodes.len().min(own.end + 2),
         };
-        let text = scene.text(range.clone());
+        let is_read = |&at: &usize| {
+            scene.nodes[at].role != Role::Button && scene.outline.namesakes(at).len() < 3
+        };
+        let text = scene.text(range.clone().filter(is_read));
         let sentences = text.split_inclusive(". ").collect::<Vec<_>>();
         let mut matcher = ranking.query.matcher();
         let best = (0..sentences.len()).rev().max_by_key(|&at| {

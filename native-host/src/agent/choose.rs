@@ -4,7 +4,7 @@ use super::extremes::{extreme, superlative};
 use super::goal::{Kind, Value, Verb};
 use super::mind::Mind;
 use super::scene::{Scene, aim, place, reads_as};
-use super::{commit, fields};
+use super::{commit, fields, ways};
 use crate::rank::overlap::Query;
 use crate::rank::words::{is_in, means, split};
 use crate::rank::{self, Match, Ranking};
@@ -36,7 +36,7 @@ pub fn control(mind: &mut Mind, scene: &Scene) -> Result<Option<Choice>> {
     let wanted = |at: usize| scene.is_open(at) && is_usable(scene, at);
     let mut ranking = rank::by_words(scene.outline, &text, wanted);
     narrow(scene, &mut ranking, mind.options.single);
-    let found = match extreme(scene, &ranking).or_else(|| beyond_doubt(scene, &ranking)) {
+    let found = match extreme(scene, &ranking.matches).or_else(|| beyond_doubt(scene, &ranking)) {
         Some(found) => {
             mind.note(scene.outline, &ranking.matches[..ranking.matches.len().min(8)]);
             Some(found)
@@ -56,7 +56,15 @@ pub fn control(mind: &mut Mind, scene: &Scene) -> Result<Option<Choice>> {
             mind.judge(scene.outline, &text, scene.history, &ranking.matches, least)?
         }
     };
-    Ok(found.map(|found| use_control(scene, &ranking.query, &found)))
+    let only_unfolds = |found: &Match| {
+        let names_it = scene.part.verb == Verb::Use && !scene.part.verb_word.is_empty();
+        let is_named = found.words.own & ranking.query.telling() == ranking.query.telling();
+        !(mind.options.single || names_it || is_named) && ways::unfolds(scene, found.index)
+    };
+    Ok(found.map(|found| match only_unfolds(&found) {
+        true => scene.click(found.index, Purpose::Explore),
+        false => use_control(scene, &ranking.query, &found),
+    }))
 }
 
 /// After a step that did what was asked: a like control for "all", or one that the step

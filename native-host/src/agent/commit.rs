@@ -14,12 +14,12 @@ use lopper_protocol::trace::{Choice, Past, Purpose};
 const SENDING: &str = "submit save search login register add";
 const AGREEING: &str = "ok okay yes confirm go continue done post publish update да ок подтвердить \
     продолжить готово";
-const REFUSALS: &str = "invalid incorrect wrong failed error denied unable ошибка неверный \
-    неверное неправильный";
+const REFUSALS: &str = "invalid incorrect wrong failed error denied unable required must cannot missing \
+    ошибка неверный неверное неправильный обязательно введите укажите заполните нельзя";
 
 /// The step that finishes what the last one began, if one is owed.
 pub fn next(scene: &Scene) -> Option<Choice> {
-    confirm(scene).or_else(|| {
+    super::finish::confirm(scene).or_else(|| {
         let filling = [Purpose::Place, Purpose::Assist];
         let last = scene
             .achieved(&[Purpose::Use, Purpose::Place, Purpose::Assist, Purpose::Commit])
@@ -44,8 +44,9 @@ pub fn next(scene: &Scene) -> Option<Choice> {
             Verb::Use | Verb::Do => {
                 let query = Query::new(&next.text);
                 let names = |at: usize| {
-                    query.matcher().hits(&scene.nodes[at].name).same & query.telling()
-                        == query.telling()
+                    let named = query.matcher().hits(&scene.nodes[at].name).same & query.telling();
+                    named == query.telling()
+                        || named != 0 && next.values.is_empty() && next.verb == Verb::Do
                 };
                 is_sending(next)
                     || super::gestures::key(next).is_some()
@@ -162,7 +163,9 @@ fn send(scene: &Scene, field: usize, button: Option<usize>) -> Option<Choice> {
 
 /// The button that sends the field's form: the likeliest in the smallest block that has one.
 fn button(scene: &Scene, field: usize) -> Option<usize> {
-    let query = Query::new(&scene.part.verb_word);
+    let leads = scene.part.values.iter().map(|it| it.head.as_str());
+    let query =
+        Query::new(&leads.chain([scene.part.verb_word.as_str()]).collect::<Vec<_>>().join(" "));
     let searches = fields::is_search(&scene.nodes[field]);
     let worth = |at: usize| {
         let node = &scene.nodes[at];
@@ -175,6 +178,8 @@ fn button(scene: &Scene, field: usize) -> Option<usize> {
         let named = query.matcher().hits(&text).any() != 0;
         let presses = matches!(node.role, Role::Button | Role::Generic)
             || (node.role == Role::Link && says && node.name.len() < 12);
+        let backs_out =
+            backs_out || (scene.part.verb == Verb::Change && means(&node.name, "search"));
         let is_menu = node.has(State::Collapsed) || node.has(State::Expanded);
         (presses && scene.is_open(at) && !backs_out && !is_menu && (says || submits || named)).then(
             || {
@@ -205,27 +210,4 @@ fn button(scene: &Scene, field: usize) -> Option<usize> {
         }
     }
     None
-}
-
-/// A deed's control brought up a dialog that only asks whether it is meant.
-fn confirm(scene: &Scene) -> Option<Choice> {
-    let last = scene
-        .past
-        .last()
-        .filter(|it| it.aim.purpose == Purpose::Use && scene.part.verb == Verb::Do)?;
-    let query = Query::new(&scene.part.verb_word);
-    let in_dialog = |&(at, node): &(usize, &Node)| {
-        last.added.contains(&node.element) && scene.within(at, BlockKind::Dialog).is_some()
-    };
-    let controls: Vec<_> = scene.page().controls().filter(in_dialog).collect();
-    let can_refuse = controls
-        .iter()
-        .any(|(_, node)| means(&node.name, "cancel") || has_word(&node.name, "no нет"));
-    let agrees = |name: &str| {
-        has_word(name, "ok yes confirm да подтвердить") || query.matcher().hits(name).any() != 0
-    };
-    let (at, _) =
-        controls.iter().find(|(_, node)| agrees(&node.name) && !means(&node.name, "cancel"))?;
-    (can_refuse && !controls.iter().any(|(_, node)| node.is_editable()))
-        .then(|| scene.click(*at, Purpose::Commit))
 }

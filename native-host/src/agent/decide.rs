@@ -3,9 +3,13 @@
 use super::goal::{self, Kind, Verb};
 use super::mind::Mind;
 use super::scene::{self, Scene};
-use super::{Template, answer, choose, commit, explore, fields, gestures, obstacles, widgets};
+use super::{
+    Template, answer, choose, commit, deed, entry, explore, fields, finish, gestures, obstacles,
+    stepper, ways, widgets,
+};
 use crate::model::Model;
 use crate::rank::Ranker;
+use crate::rank::words::means;
 use anyhow::Result;
 use lopper_protocol::action::Action;
 use lopper_protocol::outline::{Outline, shorten};
@@ -43,15 +47,29 @@ pub fn decide(ranker: &Ranker, model: &Model, step: &Replay) -> Result<Decision>
 fn choose_for_goal(mind: &mut Mind, step: &Replay) -> Result<Choice> {
     let (outline, parts) = (Outline::new(step.page), goal::parse(step.goal));
     let (history, echoes) = (&step.history[..], scene::echoes(&outline, step.goal));
+    let (entries, strip) = (entry::all(&outline), ways::strip(&step.page.nodes));
     let first = history.last().map_or(0, |past| past.aim.part);
     for (number, part) in parts.iter().enumerate().skip(first) {
         let past = history.iter().filter(|past| past.aim.part == number).collect();
         let (outline, nodes, parts) = (&outline, &step.page.nodes, &parts);
-        let scene = Scene { outline, nodes, parts, part, number, history, past, echoes: &echoes };
+        let scene = Scene {
+            outline,
+            nodes,
+            parts,
+            part,
+            number,
+            history,
+            past,
+            echoes: &echoes,
+            entries: &entries,
+            strip: strip.clone(),
+        };
         match choose_for_part(mind, &scene)? {
             Some(Choice::Done { .. }) if number + 1 < parts.len() && !step.options.single => {}
             Some(choice) => return Ok(without_loops(&scene, choice)),
-            None if number + 1 == parts.len() => return Ok(conclude(&scene)),
+            None if number + 1 == parts.len() => {
+                return Ok(finish::save(&scene).unwrap_or_else(|| conclude(&scene)));
+            }
             None => {}
         }
     }
@@ -80,22 +98,40 @@ fn choose_for_part(mind: &mut Mind, scene: &Scene) -> Result<Option<Choice>> {
         return Ok(Some(choice));
     }
     let asks = scene.part.verb == Verb::Ask;
+    if let Some(choice) = (asks && !single).then(|| explore::entry_asked_about(scene)).flatten() {
+        return Ok(Some(choice));
+    }
     if let Some(answer) = if asks && !single { answer::answer(mind, scene)? } else { None } {
         return Ok(Some(answer));
+    }
+    if let Some(press) = stepper::next(scene) {
+        return Ok(press);
+    }
+    let is_deed = !single && matches!(scene.part.verb, Verb::Do | Verb::Change);
+    if let Some(choice) = is_deed.then(|| deed::begin(scene)).flatten() {
+        return Ok(Some(choice));
     }
     if let Some(choice) = fields::place(mind, scene)?.or_else(|| commit::next(scene)) {
         return Ok(Some(choice));
     }
     let missing = missing(scene);
     if missing.is_none() {
-        return Ok(choose::follow_up(scene));
+        return Ok(choose::follow_up(scene).filter(|_| !is_deed || scene.part.count > 1));
     }
-    if let Some(choice) = choose::control(mind, scene)? {
+    let choice = match () {
+        () if is_deed => deed::next(mind, scene)?.or_else(|| commit::asked_for(scene)),
+        () if asks && !single => explore::for_question(mind, scene)?,
+        () => choose::control(mind, scene)?,
+    };
+    if let Some(choice) = choice {
         return Ok(Some(choice));
     }
     let reads = (asks && single) || scene.part.verb == Verb::Find;
     if let Some(answer) = if reads { answer::answer(mind, scene)? } else { None } {
         return Ok(Some(answer));
+    }
+    if let Some(asked) = finish::open_question(scene) {
+        return Ok(Some(Choice::GiveUp { reason: format!("the page asks for more: {asked}") }));
     }
     let further = match obstacles::is_login_wall(scene) {
         true => Some(Choice::LogIn),
@@ -127,7 +163,9 @@ fn missing(scene: &Scene) -> Option<String> {
     let Some(last) = steps.next_back().filter(|_| part.verb != Verb::Ask) else {
         return Some(part.text.clone());
     };
-    let sent = scene.achieved(&[Purpose::Commit]).next().is_some();
+    // A search or a form's next page is only on the way.
+    let sends = |past: &&Past| part.verb == Verb::Search || !means(&past.mark, "search next");
+    let sent = scene.achieved(&[Purpose::Commit]).any(|past| sends(&past));
     let fills = matches!(part.verb, Verb::Type | Verb::Set | Verb::Change | Verb::Search);
     let mut left = scene.values_left().map(|(_, value)| value);
     if let Some(value) = left.find(|it| it.kind != Kind::Name || it.quoted || !(sent || fills)) {
@@ -135,7 +173,11 @@ fn missing(scene: &Scene) -> Option<String> {
     }
     let undone = match part.verb {
         Verb::Do => {
-            let unsent = scene.number + 1 == scene.parts.len() && fields::may_create(scene);
+            let typed = scene
+                .achieved(&[Purpose::Place])
+                .any(|it| matches!(it.action, Action::Fill { .. }));
+            let unsent =
+                scene.number + 1 == scene.parts.len() && fields::may_create(scene) && typed;
             let open = if last.aim.purpose == Purpose::Use {
                 !scene.is_accounted(&part.verb_word)
             } else {
@@ -151,7 +193,13 @@ fn missing(scene: &Scene) -> Option<String> {
     };
     let unranked =
         super::extremes::superlative(&scene.rest()).is_some() && last.aim.purpose != Purpose::Use;
-    (undone || (unranked && part.verb == Verb::Do)).then(|| part.text.clone())
+    let mut entries =
+        scene.achieved(&[Purpose::Open, Purpose::Use, Purpose::Place, Purpose::Commit]);
+    let only_opened = matches!(part.verb, Verb::Do | Verb::Change)
+        && entries.next_back().is_some_and(|it| it.aim.purpose == Purpose::Open);
+    let undone = undone || only_opened;
+    let has_more = part.verb == Verb::Do && (unranked || deed::has_more(scene));
+    (undone || has_more || finish::is_pending(scene)).then(|| part.text.clone())
 }
 
 /// The same action on a page in the same state can only lead to the same place again.

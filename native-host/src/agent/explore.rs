@@ -5,9 +5,11 @@ use super::fields::{is_search, may_create};
 use super::goal::{Kind, Verb};
 use super::mind::Mind;
 use super::scene::{Scene, aim, place};
+use super::{entry, ways};
 use crate::rank::Match;
 use crate::rank::overlap::is_role_word;
 use crate::rank::words::{is_filler, means, split};
+use anyhow::Result;
 use lopper_protocol::action::{Action, Direction};
 use lopper_protocol::page::{BlockKind, Role, State};
 use lopper_protocol::report::Verdict;
@@ -17,6 +19,10 @@ const MOST_TRIES: usize = 12;
 /// A link is followed on spec from this score on, and at most this many are.
 const PROMISING: f32 = 0.3;
 const MOST_LINKS: usize = 2;
+/// A link that fits this well is followed before the page itself has been looked through.
+const WORTH_LEAVING: f32 = 0.9;
+/// A page with fewer controls is small enough to be looked through whole.
+const FEW_CONTROLS: usize = 40;
 
 pub fn next(mind: &mut Mind, scene: &Scene) -> Option<Choice> {
     let tries: Vec<&Past> =
@@ -36,8 +42,8 @@ pub fn next(mind: &mut Mind, scene: &Scene) -> Option<Choice> {
         .iter()
         .find(|name| scene.showing(name).next().is_none())
         .filter(|_| !may_create(scene));
-    let ranking =
-        mind.rank(scene.outline, &scene.rest(), |at| scene.is_open(at) && is_harmless(scene, at));
+    let ranking = mind
+        .rank(scene.outline, &scene.rest(), |at| scene.is_open(at) && ways::is_harmless(scene, at));
     let of_names =
         ranking.query.bits(|word| names.iter().any(|name| split(name).contains(&word.text)));
     let first = |wanted: &dyn Fn(&Match) -> bool| {
@@ -49,26 +55,26 @@ pub fn next(mind: &mut Mind, scene: &Scene) -> Option<Choice> {
     };
     let opens = |found: &Match| {
         let node = &scene.nodes[found.index];
-        let is_menu = node.name.len() < 20
-            && means(&format!("{} {}", node.name, node.hint), "menu")
-            && node.role != Role::Link;
-        let tab = node.role == Role::Tab && !node.has(State::Selected);
-        let in_other_row = scene.outline.namesakes(found.index).len() > 2
-            && is_menu
-            && found.words.near & of_names == 0;
+        let in_other_row = scene.entry_of(found.index).is_some_and(|it| it.len() > 1)
+            && ways::is_menu(scene, found.index);
         let expands =
             has_word(&format!("{} {}", node.name, node.hint), "expand expandable развернуть");
-        (node.has(State::Collapsed) || tab || is_menu || expands)
-            && !node.has(State::Expanded)
-            && !node.role.is_field()
-            && !in_other_row
+        (ways::unfolds(scene, found.index) || expands) && !in_other_row
     };
     let links = tries.iter().filter(|it| it.mark.starts_with("link")).count();
+    let (entries, is_small) = (entry::named(scene), scene.page().controls().count() < FEW_CONTROLS);
+    let is_deed = matches!(scene.part.verb, Verb::Do | Verb::Change);
+    let is_made =
+        means(&scene.part.verb_word, "add") && scene.part.values.iter().any(|it| it.quoted);
     hover_instead(scene)
+        .or_else(|| next_page_of_form(scene))
+        .or_else(|| {
+            entries.iter().take(3).filter(|_| !is_made).find_map(|entry| ways::into(scene, entry))
+        })
         .or_else(|| {
             first(&|it| opens(it) && (it.words.near & of_names != 0 || it.score > PROMISING))
         })
-        .or_else(|| hover_on_row(scene, &names))
+        .or_else(|| ways::hover(scene, entries.first().filter(|_| is_deed)?))
         .or_else(|| {
             first(&|it| {
                 absent.is_none()
@@ -78,22 +84,11 @@ pub fn next(mind: &mut Mind, scene: &Scene) -> Option<Choice> {
             })
         })
         .or_else(|| search(scene, absent.copied()))
-        .or_else(|| {
-            first(&|it| {
-                scene.nodes[it.index].role == Role::Link
-                    && it.score > PROMISING
-                    && links < MOST_LINKS
-                    && it.words.near & of_names == 0
-            })
-        })
-        .or_else(|| absent.and_then(|_| further(scene, &tries)))
+        .or_else(|| show_all(scene).filter(|_| entries.is_empty()))
+        .or_else(|| further(scene, &tries, absent.is_some()))
         .or_else(|| {
             // Unlikely ones are opened in the order in which they stand, and only a few of them.
-            let limit = if absent.is_some() || scene.page().controls().count() < 20 {
-                MOST_TRIES
-            } else {
-                3
-            };
+            let limit = if absent.is_some() || is_small { MOST_TRIES } else { 3 };
             let at = ranking
                 .matches
                 .iter()
@@ -101,6 +96,14 @@ pub fn next(mind: &mut Mind, scene: &Scene) -> Option<Choice> {
                 .map(|it| it.index)
                 .min()?;
             Some(scene.click(at, Purpose::Explore))
+        })
+        .or_else(|| {
+            first(&|it| {
+                let is_promising =
+                    it.score > PROMISING && links < MOST_LINKS && it.words.near & of_names == 0;
+                let only_reads = scene.part.verb == Verb::Ask && is_small;
+                scene.nodes[it.index].role == Role::Link && (is_promising || only_reads)
+            })
         })
         .or_else(|| scroll(scene, &tries))
 }
@@ -110,27 +113,82 @@ fn hover_instead(scene: &Scene) -> Option<Choice> {
     let in_vain =
         |it: &&&Past| it.verdict == Verdict::NoEffect && matches!(it.action, Action::Click { .. });
     let at = scene.target_of(scene.past.last().filter(in_vain)?)?;
+    scene.page().enclosing(&scene.nodes[at], |kind| kind == BlockKind::Item)?;
     Some(scene.act(Action::Hover { r#ref: place(at) }, aim(Purpose::Explore)))
 }
 
-/// A row's buttons may show only under the pointer.
-fn hover_on_row(scene: &Scene, names: &[&str]) -> Option<Choice> {
-    let hovered = scene.past.iter().any(|it| matches!(it.action, Action::Hover { .. }));
-    let named = names.iter().flat_map(|name| scene.showing(name));
-    let mut in_row = named.flat_map(|at| std::iter::once(at).chain(scene.outline.surroundings(at)));
-    let at = in_row.find(|&at| scene.nodes[at].role.is_control())?;
-    (matches!(scene.part.verb, Verb::Do | Verb::Change) && !hovered)
-        .then(|| scene.act(Action::Hover { r#ref: place(at) }, aim(Purpose::Explore)))
+/// Opens the entry that a question is about, unless the list itself has all that is asked.
+pub fn entry_asked_about(scene: &Scene) -> Option<Choice> {
+    let entry = entry::named(scene).into_iter().next()?;
+    let is_listed = super::answer::look_up(scene, &scene.part.text).is_some();
+    let is_first = scene.achieved(&[Purpose::Open]).next().is_none();
+    let is_short = scene.text(entry.nodes.clone()).len() < 100
+        && scene.outline.heading(entry.nodes.end).is_none_or(|at| !entry.nodes.contains(&at));
+    (is_first && is_short && !is_listed && !super::answer::has_passage(scene))
+        .then(|| ways::into(scene, &entry))
+        .flatten()
 }
 
-/// Looking around must change nothing.
-fn is_harmless(scene: &Scene, at: usize) -> bool {
-    let node = &scene.nodes[at];
-    !node.role.is_checkable()
-        && node.input.as_deref() != Some("submit")
-        && !means(&node.name, "delete logout submit save add download")
-        && crate::guard::risk::assess(&Action::Click { r#ref: place(at) }, scene.page(), Some(node))
-            .is_none()
+/// The part of the site in which the model expects the answer.
+pub fn for_question(mind: &mut Mind, scene: &Scene) -> Result<Option<Choice>> {
+    let leads = |at: usize| {
+        scene.is_open(at)
+            && ways::is_harmless(scene, at)
+            && ways::leads_on(scene, at, false)
+            && !ways::is_menu(scene, at)
+    };
+    let matches = mind.rank(scene.outline, &scene.part.text, leads).matches;
+    let found = mind.judge(scene.outline, &scene.part.text, scene.history, &matches, PROMISING)?;
+    let is_worth_it =
+        |found: &Match| ways::unfolds(scene, found.index) || mind.fit() >= WORTH_LEAVING;
+    Ok(found
+        .filter(|found| scene.past.len() < MOST_TRIES && is_worth_it(found))
+        .map(|it| scene.click(it.index, Purpose::Explore)))
+}
+
+/// A filter may be keeping the entry out of its list.
+fn show_all(scene: &Scene) -> Option<Choice> {
+    let is_all =
+        |option: &&String| has_word(option.split(' ').next().unwrap_or_default(), "all все");
+    let filters = scene
+        .page()
+        .controls()
+        .filter(|(at, _)| scene.is_open(*at) && scene.entry_of(*at).is_none());
+    let (at, all) = filters
+        .filter(|(at, _)| {
+            scene.entries.last().is_some_and(|last| *at < last.start)
+                && scene.within(*at, BlockKind::Form).is_none()
+        })
+        .find_map(|(at, node)| {
+            Some((
+                at,
+                node.options.iter().find(is_all).filter(|it| node.value.as_ref() != Some(it))?,
+            ))
+        })?;
+    Some(scene.act(
+        Action::Select { r#ref: place(at), options: vec![all.clone()] },
+        aim(Purpose::Explore),
+    ))
+}
+
+/// A form of several pages has the rest further on.
+fn next_page_of_form(scene: &Scene) -> Option<Choice> {
+    let begun = |it: &Past| {
+        matches!(it.action, Action::Check { .. } | Action::Fill { .. } | Action::Select { .. })
+    };
+    let goes_on = |&(_, node): &(usize, &lopper_protocol::page::Node)| {
+        node.role != Role::Link
+            && !node.has(State::Disabled)
+            && node.name.split(' ').count() <= 2
+            && (means(&node.name, "next") || has_word(&node.name, "continue продолжить"))
+    };
+    let stuck = scene.past.last().is_some_and(|it| it.verdict != Verdict::Ok);
+    let (at, _) = scene.page().controls().find(goes_on)?;
+    (!stuck
+        && scene.history.iter().any(|it| {
+            begun(it) && it.aim.purpose != Purpose::Explore && it.aim.purpose != Purpose::Open
+        }))
+    .then(|| scene.click(at, Purpose::Explore))
 }
 
 /// Puts what is to be found, or else a name that the page lacks, into the page's search box.
@@ -163,15 +221,15 @@ fn sought(scene: &Scene) -> Option<String> {
 }
 
 /// The next page of a list, for as long as that brings something new.
-fn further(scene: &Scene, tries: &[&Past]) -> Option<Choice> {
+fn further(scene: &Scene, tries: &[&Past], by_name: bool) -> Option<Choice> {
     let turns = |&(at, node): &(usize, &lopper_protocol::page::Node)| {
-        let more = has_word(&node.name, "more еще")
+        let more = has_word(&node.name, "more older еще")
             && has_word(&node.name, "load show показать загрузить");
         let stuck = tries
             .iter()
             .any(|it| it.key == (node.document, node.element) && it.verdict != Verdict::Ok);
         let in_form = scene.within(at, BlockKind::Form).is_some() && node.role == Role::Button;
-        (more || (means(&node.name, "next") && node.name.len() < 16))
+        (more || (by_name && means(&node.name, "next") && node.name.len() < 16))
             && !stuck
             && !in_form
             && !node.has(State::Disabled)

@@ -1,14 +1,13 @@
 //! Goals that ask for the least or the most of something: the cheapest, the longest.
 
 use super::scene::Scene;
+use crate::rank::Match;
 use crate::rank::words::{is_in, split};
-use crate::rank::{Match, Ranking};
 use regex::Regex;
 use std::sync::LazyLock;
 
-const LEAST: &str =
-    "cheapest lowest smallest least shortest fastest quickest дешевый дешевую меньший";
-const MOST: &str = "priciest expensive highest largest greatest biggest longest дорогой дорогую";
+const LEAST: &str = "cheapest cheaper smaller shorter faster lowest smallest least shortest fastest quickest дешевый дешевую меньший";
+const MOST: &str = "priciest pricier larger bigger longer expensive highest largest greatest biggest longest дорогой дорогую";
 
 /// The word that asks for the least or the most of something, and whether it is the most.
 pub fn superlative(text: &str) -> Option<(String, bool)> {
@@ -18,13 +17,13 @@ pub fn superlative(text: &str) -> Option<(String, bool)> {
 }
 
 /// Among like controls in like rows, the one whose row has the least or the most.
-pub fn extreme(scene: &Scene, ranking: &Ranking) -> Option<Match> {
+pub fn extreme(scene: &Scene, matches: &[Match]) -> Option<Match> {
     let (word, most) = superlative(&scene.rest())?;
-    let best = ranking.matches.first().filter(|best| best.words.own != 0)?;
+    let best = matches.first().filter(|best| best.words.own != 0)?;
     let alike = |it: &&Match| {
         it.words.own == best.words.own && scene.nodes[it.index].role == scene.nodes[best.index].role
     };
-    let group: Vec<&Match> = ranking.matches.iter().filter(alike).collect();
+    let group: Vec<&Match> = matches.iter().filter(alike).collect();
     let measured = group.iter().filter_map(|found| {
         let has_rival = |block: &u32| {
             group.iter().any(|it| {

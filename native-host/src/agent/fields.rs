@@ -17,6 +17,7 @@ use lopper_protocol::trace::{Aim, Choice, Purpose};
 const SAME_MEANING: f32 = 0.5;
 /// Two fields closer than this are put to the model.
 const CLOSE: f32 = 0.2;
+const CURRENCIES: [char; 4] = ['$', '€', '£', '₽'];
 
 /// The next value that has a place on this page.
 pub fn place(mind: &mut Mind, scene: &Scene) -> Result<Option<Choice>> {
@@ -80,8 +81,9 @@ pub fn may_create(scene: &Scene) -> bool {
 }
 
 pub fn is_search(node: &Node) -> bool {
-    let says =
-        |text: &str| means(text, "search") || split(text).iter().any(|word| word == "filter");
+    let says = |text: &str| {
+        means(text, "search") || split(text).iter().any(|word| is_in("filter find", word))
+    };
     node.is_editable() && (node.role == Role::Searchbox || says(&node.name) || says(&node.hint))
 }
 
@@ -97,6 +99,9 @@ pub fn put(scene: &Scene, at: usize, text: String, value: Option<usize>) -> Choi
     let action = match node.input.as_deref() {
         Some("date") => Action::Fill { r#ref, text: Date::parse(&text).map_or(text, Date::iso) },
         Some("time") => Action::Fill { r#ref, text: date::time(&text).unwrap_or(text) },
+        _ if is_amount(&text) && (node.role == Role::Spinbutton || asks_amount(node)) => {
+            Action::Fill { r#ref, text: text.trim_matches(CURRENCIES).to_owned() }
+        }
         // A read-only field is filled through what a click on it opens.
         _ if node.has(State::Readonly) && Date::parse(&text).is_some() => Action::Click { r#ref },
         _ if node.is_editable() || node.role == Role::Slider => Action::Fill { r#ref, text },
@@ -128,11 +133,14 @@ fn fields_for(mind: &mut Mind, scene: &Scene, value: &Value) -> Vec<Match> {
             && (searches || !is_search(node))
             && (!filled || part.verb != Verb::Type || !node.name.is_empty())
             && node.input.as_deref() != Some("file")
+            && !super::entry::is_another_s(scene, at)
     };
     let count = scene.page().controls().filter(|(at, _)| takes(*at)).count();
     let is_made =
         value.quoted && part.verb == Verb::Do && part.subject.is_empty() && may_create(scene);
-    if count == 0 || (value.kind == Kind::Name && value.cue.is_empty() && !is_made) {
+    if count == 0
+        || (value.kind == Kind::Name && value.cue.is_empty() && !is_made && !is_amount(&value.text))
+    {
         return Vec::new();
     }
     let logs_in = means(&part.text, "login") && !value.is_secret();
@@ -145,7 +153,7 @@ fn fields_for(mind: &mut Mind, scene: &Scene, value: &Value) -> Vec<Match> {
     let shown = value.kind == Kind::Name && scene.showing(&value.text).next().is_some();
     let verb = ranking.query.bits(|word| word.text == part.verb_word && part.verb != Verb::Search);
     let head = Query::new(&value.head);
-    let begun = scene.achieved(&[Purpose::Use, Purpose::Place]).next_back();
+    let begun = scene.achieved(&[Purpose::Use, Purpose::Open, Purpose::Place]).next_back();
     ranking.matches.retain_mut(|found| {
         let node = &scene.nodes[found.index];
         let shape = shape_fit(value, node);
@@ -161,6 +169,7 @@ fn fields_for(mind: &mut Mind, scene: &Scene, value: &Value) -> Vec<Match> {
         let labelled = led
             || shape > 0.0
             || found.words.own & telling & !verb != 0
+            || (found.words.near & telling & !verb != 0 && scene.entry_of(found.index).is_some())
             || found.meaning > SAME_MEANING;
         let names_other = scene.nodes[found.index].name.len() > 2 && part.verb != Verb::Type;
         let mut others = scene.values_left().filter(|(_, it)| it.kind == Kind::Name && it.quoted);
@@ -244,12 +253,11 @@ pub fn shape_fit(value: &Value, node: &Node) -> f32 {
         _ if value.is_secret() && !node.has(State::Secret) && !node.name.is_empty() => -0.6,
         "date" => must(is_date, 0.6),
         "time" => must(date::time(text).is_some(), 0.6),
-        _ if matches!(node.role, Role::Spinbutton | Role::Slider) => {
-            must(text.parse::<f64>().is_ok(), 0.15)
-        }
+        _ if is_amount(text) && asks_amount(node) => 0.4,
+        _ if matches!(node.role, Role::Spinbutton | Role::Slider) => must(is_amount(text), 0.15),
         _ if is_date && (says("date datepicker дата") || node.has(State::Readonly)) => 0.6,
         _ if is_email && (input == "email" || means(&node.name, "email")) => 0.5,
-        "email" if is_known => -0.3,
+        _ if is_known && (input == "email" || split(&node.name) == ["email"]) => -0.3,
         _ if node.has(State::Multiline)
             && is_in(
                 "text message body content comment description saying текстом",
@@ -260,6 +268,14 @@ pub fn shape_fit(value: &Value, node: &Node) -> f32 {
         }
         _ => 0.0,
     }
+}
+
+fn is_amount(text: &str) -> bool {
+    text.trim_matches(CURRENCIES).parse::<f64>().is_ok()
+}
+
+fn asks_amount(field: &Node) -> bool {
+    super::commit::has_word(&field.name, "amount sum сумма")
 }
 
 /// The value just typed goes in once more: for "both fields", or where a form wants it repeated.

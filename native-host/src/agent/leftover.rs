@@ -47,7 +47,7 @@ pub fn place(mind: &mut Mind, scene: &Scene) -> Result<Option<Choice>> {
         last.filter(|it| it.aim.purpose == Purpose::Place).and_then(|it| scene.target_of(it));
     let begins = part.values.is_empty() && scene.achieved(&[Purpose::Place]).next().is_none();
     let fills = matches!(part.verb, Verb::Set | Verb::Search)
-        || (part.verb == Verb::Do && may_create(scene));
+        || (part.verb == Verb::Do && may_create(scene) && !super::deed::is_per_entry(scene));
     let form = beside.and_then(|at| scene.within(at, BlockKind::Form));
     let is_empty = |&at: &usize| {
         let node = &scene.nodes[at];

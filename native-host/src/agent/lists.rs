@@ -4,7 +4,7 @@ use super::goal::{Kind, Value, Verb};
 use super::mind::Mind;
 use super::scene::{Scene, aim, place, reads_as, stems};
 use crate::rank;
-use crate::rank::words::{is_filler, split};
+use crate::rank::words::{is_filler, is_in, split, stem};
 use lopper_protocol::action::Action;
 use lopper_protocol::page::{Role, State};
 use lopper_protocol::trace::{Aim, Choice, Purpose};
@@ -12,34 +12,48 @@ use lopper_protocol::trace::{Aim, Choice, Purpose};
 /// A native list, one of whose options the goal spells out.
 pub fn option(scene: &Scene) -> Option<Choice> {
     let part = scene.part;
-    let goal = split(&part.text.to_lowercase());
-    let lists = |at: usize| !scene.nodes[at].options.is_empty() && scene.is_open(at);
+    let goal = stems(&part.text.to_lowercase());
+    let lists = |at: usize| {
+        !scene.nodes[at].options.is_empty()
+            && scene.is_open(at)
+            && !super::entry::is_another_s(scene, at)
+    };
     scene.page().controls().find(|(at, _)| lists(*at))?;
     let ranking = rank::by_words(scene.outline, &part.text, lists);
     let chooses = matches!(part.verb, Verb::Select | Verb::Set | Verb::Change);
+    let is_begun = scene.achieved(&[Purpose::Open, Purpose::Use, Purpose::Place]).next().is_some();
     let mut best: Option<(f32, usize, Vec<String>)> = None;
     for found in &ranking.matches {
         let node = &scene.nodes[found.index];
         let spelled = |option: &&String| {
-            let words = split(&option.to_lowercase());
-            let is_label = words.iter().all(|it| is_filler(it) || scene.is_accounted(it))
+            let words = heading_words(option);
+            let is_label = split(option).iter().all(|it| is_filler(it) || scene.is_accounted(it))
                 || stems(&node.name).ends_with(&stems(option));
             !words.is_empty() && !is_label && goal[1..].windows(words.len()).any(|run| run == words)
         };
+        // In "from savings", the word before the option names its list.
+        let is_led = |option: &str| {
+            let (words, label) = (heading_words(option), stems(&node.name));
+            let places = (1..goal.len()).filter(|&at| goal[at..].starts_with(&words));
+            places
+                .map(|at| goal[..at].iter().rfind(|it| !is_in("the my our a", it)))
+                .any(|lead| lead == label.first())
+        };
         let is_value = |option: &str| part.values.iter().any(|it| reads_as(&it.text, option));
         let mut options: Vec<String> = node.options.iter().filter(spelled).cloned().collect();
-        options.sort_by_key(|it| std::cmp::Reverse((is_value(it), it.len())));
+        options.sort_by_key(|it| std::cmp::Reverse((is_led(it), is_value(it), it.len())));
         options.truncate(if node.has(State::Multiple) { usize::MAX } else { 1 });
         let Some(first) = options.first() else { continue };
-        let labelled = (found.words.name.any() | found.words.near) & ranking.query.telling() != 0;
+        let labelled = (found.words.name.any() | found.words.near) & ranking.query.telling() != 0
+            || is_led(first);
         let is_control =
             scene.showing(first).any(|at| at != found.index && scene.nodes[at].role.is_control());
         let is_text = part.values.iter().any(|it| {
             it.kind == Kind::Text && it.text.contains(first) && (it.text != *first || !chooses)
         });
-        let fits =
-            labelled || (!is_control && (chooses || (is_value(first) && part.verb == Verb::Do)));
-        let score = found.score + f32::from(is_value(first));
+        let fits = labelled
+            || (!is_control && (chooses || part.verb == Verb::Do && (is_value(first) || is_begun)));
+        let score = found.score + f32::from(is_value(first)) + f32::from(is_led(first));
         if fits
             && (!is_text || labelled && is_value(first))
             && best.as_ref().is_none_or(|best| score > best.0)
@@ -49,11 +63,18 @@ pub fn option(scene: &Scene) -> Option<Choice> {
     }
     let (_, at, options) = best?;
     let value = part.values.iter().position(|it| reads_as(&it.text, &options[0]));
-    let words = [split(&options.join(" ")), split(&scene.nodes[at].name)].concat();
+    let chosen = stems(&options.join(" "));
+    let said = split(&part.text).into_iter().filter(|it| chosen.contains(&stem(it))).collect();
+    let words = [said, split(&options.join(" ")), split(&scene.nodes[at].name)].concat();
     Some(scene.act(
         Action::Select { r#ref: place(at), options },
         Aim { value, words, ..aim(Purpose::Place) },
     ))
+}
+
+/// An option's words, without a detail such as a balance or a price after them.
+fn heading_words(option: &str) -> Vec<String> {
+    stems(&option.split(['(', '·', '—', '–']).next().unwrap_or_default().to_lowercase())
 }
 
 /// The checkbox or option for an entry of a list: the one of that name, or else of that meaning.

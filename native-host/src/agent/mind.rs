@@ -57,6 +57,21 @@ impl<'a> Mind<'a> {
         ranking
     }
 
+    /// The cosine of the text with each of the others, or none without the encoder.
+    pub fn cosines(&mut self, text: &str, others: &[String]) -> Option<Vec<f32>> {
+        let (started, others) =
+            (Instant::now(), others.iter().map(String::as_str).collect::<Vec<_>>());
+        let cosines = self.ranker.similarities(&[text], &others)?.pop();
+        self.ranking_ms += started.elapsed().as_millis() as u32;
+        cosines
+    }
+
+    /// How well the last winner fits. The direct strategy gives no measure, and is taken at its word.
+    pub fn fit(&self) -> f32 {
+        let scored = self.candidates.first().filter(|best| best.model.is_some());
+        scored.map_or(f32::MAX, |best| best.score)
+    }
+
     /// Records the best matches as this step's candidates.
     pub fn note(&mut self, outline: &Outline, matches: &[Match]) {
         let candidate = |it: &Match| Candidate {

@@ -21,7 +21,6 @@ use tokio::task::block_in_place;
 
 const MAX_STEPS: u32 = 30;
 const MOST_GOAL_CHARS: usize = 4000;
-const MOST_ADDED: usize = 500;
 
 pub async fn run(session: &Session, task: Task) -> Result<RunReport> {
     carry_out(session, task, false).await
@@ -192,20 +191,19 @@ impl Run<'_> {
         let Acted { outcome, page: after } = session.act(action.clone(), Chooser::Model).await?;
         let new =
             after.iter().flat_map(|it| &it.nodes).filter(|it| it.change == Some(Change::Added));
-        let said: Vec<&str> = new
-            .clone()
-            .filter(|it| it.role.is_text())
-            .take(12)
-            .map(|it| it.name.as_str())
-            .collect();
+        let said: Vec<&str> =
+            new.filter(|it| it.role.is_text()).take(12).map(|it| it.name.as_str()).collect();
         let said =
             if said.is_empty() { redact::one_line(&outcome.changes) } else { said.join(" ") };
+        // A box that is as asked already needs nothing more.
+        let was_so = outcome.verdict == Verdict::NoEffect
+            && matches!(action, Action::Check { .. } | Action::Uncheck { .. });
         let past = Past {
             key: at.map(|at| (page.nodes[at].document, page.nodes[at].element)).unwrap_or_default(),
             mark: at.map_or_else(|| action.to_string(), |at| scene::mark(&Outline::new(page), at)),
-            verdict: outcome.verdict,
+            verdict: if was_so { Verdict::Ok } else { outcome.verdict },
             before: scene::fingerprint(page),
-            added: new.filter(|it| it.element != 0).map(|it| it.element).take(MOST_ADDED).collect(),
+            added: after.as_ref().map(|after| scene::brought_up(page, after)).unwrap_or_default(),
             said: outcome.reason.clone().unwrap_or_else(|| shorten(&said, 300)),
             action,
             aim,

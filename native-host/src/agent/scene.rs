@@ -5,10 +5,14 @@ use crate::rank::words::{is_filler, split, stem};
 use crate::view::notation;
 use lopper_protocol::action::{Action, Ref};
 use lopper_protocol::outline::Outline;
-use lopper_protocol::page::{BlockKind, Node, Page, State};
+use lopper_protocol::page::{BlockKind, Change, Node, Page, State};
 use lopper_protocol::report::Verdict;
 use lopper_protocol::trace::{Aim, Choice, Past, Purpose};
+use std::collections::HashSet;
 use std::hash::{DefaultHasher, Hash, Hasher};
+use std::ops::Range;
+
+const MOST_ADDED: usize = 500;
 
 pub struct Scene<'a> {
     pub outline: &'a Outline<'a>,
@@ -21,6 +25,10 @@ pub struct Scene<'a> {
     pub past: Vec<&'a Past>,
     /// The nodes that only repeat the goal, and so are neither its object nor evidence.
     pub echoes: &'a [usize],
+    /// The nodes of each row, card and item.
+    pub entries: &'a [Range<usize>],
+    /// The controls that serve as tabs without saying so.
+    pub strip: Range<usize>,
 }
 
 impl Scene<'_> {
@@ -28,8 +36,24 @@ impl Scene<'_> {
         self.outline.page
     }
 
-    pub fn act(&self, action: Action, aim: Aim) -> Choice {
+    pub fn act(&self, action: Action, mut aim: Aim) -> Choice {
         let target = action.refs().first().map(|at| notation::control(&self.nodes[at.0 as usize]));
+        // The names in the target's row have said which row is meant.
+        let row = action
+            .refs()
+            .first()
+            .and_then(|at| self.entry_of(at.0 as usize))
+            .cloned()
+            .unwrap_or_default();
+        let names = self
+            .part
+            .values
+            .iter()
+            .filter(|it| it.kind == Kind::Name && aim.purpose != Purpose::Explore);
+        let in_row = names.filter(|it| {
+            self.showing(&it.text).any(|at| row.contains(&at) && self.nodes[at].role.is_text())
+        });
+        aim.words.extend(in_row.flat_map(|it| split(&it.text)));
         Choice::Act {
             action,
             target: target.unwrap_or_default(),
@@ -52,12 +76,14 @@ impl Scene<'_> {
         let node = &self.nodes[at];
         let is_spent = |past: &&Past| {
             let same = past.key == (node.document, node.element);
-            let reloaded = past.key.0 != node.document && past.mark.contains(&node.name);
+            let redrawn = !same && past.mark.contains(&node.name);
             (same
                 && (self.part.count > 1
                     || past.mark.contains(&node.name)
                     || past.verdict != Verdict::Ok))
-                || (reloaded && self.part.count == 1 && past.mark == mark(self.outline, at))
+                || (redrawn
+                    && (self.part.count == 1 || past.aim.purpose != Purpose::Use)
+                    && past.mark == mark(self.outline, at))
         };
         // What failed because a dialog was in its way may be tried again once that is gone.
         let cleared = self.past.iter().rposition(|past| past.aim.purpose == Purpose::Dismiss);
@@ -66,8 +92,12 @@ impl Scene<'_> {
             .past
             .iter()
             .rposition(|it| it.aim.purpose == Purpose::Commit && it.verdict == Verdict::Ok);
+        // Each entry that is opened has its own controls.
+        let opened = self.past.iter().rposition(|it| it.aim.purpose == Purpose::Open);
         let counts = |(step, past): &(usize, &&Past)| {
             past.aim.purpose != Purpose::Dismiss
+                && !matches!(past.action, Action::Hover { .. } if past.aim.purpose == Purpose::Explore)
+                && (past.aim.purpose == Purpose::Open || Some(*step) > opened)
                 && !(past.verdict == Verdict::Failed && Some(*step) < cleared)
                 && !(matches!(past.aim.purpose, Purpose::Place | Purpose::Commit)
                     && Some(*step) <= sent)
@@ -75,7 +105,26 @@ impl Scene<'_> {
         node.role.is_control()
             && !node.has(State::Disabled)
             && !self.echoes.contains(&at)
+            && !self.is_forbidden(node)
             && !self.past.iter().enumerate().filter(counts).map(|(_, past)| past).any(is_spent)
+    }
+
+    fn is_forbidden(&self, node: &Node) -> bool {
+        let says = |verb: &String| stems(&node.name).contains(&stem(verb));
+        !node.role.is_field() && self.part.forbidden.iter().any(says)
+    }
+
+    pub fn entry_of(&self, at: usize) -> Option<&Range<usize>> {
+        self.entries
+            .get(self.entries.partition_point(|it| it.end <= at))
+            .filter(|it| it.contains(&at))
+    }
+
+    /// The node that a step acted on, or the one that the page has drawn in its place.
+    pub fn locate(&self, past: &Past) -> Option<usize> {
+        let mut alike = self.page().controls().filter(|(_, node)| past.mark.contains(&node.name));
+        self.target_of(past)
+            .or_else(|| alike.find(|(at, _)| mark(self.outline, *at) == past.mark).map(|it| it.0))
     }
 
     /// Whether a step brought the node up, on the same page or by loading another.
@@ -90,8 +139,14 @@ impl Scene<'_> {
     }
 
     pub fn is_accounted(&self, word: &str) -> bool {
-        self.achieved(&[Purpose::Use, Purpose::Place, Purpose::Assist, Purpose::Commit])
-            .any(|past| past.aim.words.iter().any(|it| it == word))
+        self.achieved(&[
+            Purpose::Use,
+            Purpose::Open,
+            Purpose::Place,
+            Purpose::Assist,
+            Purpose::Commit,
+        ])
+        .any(|past| past.aim.words.iter().any(|it| it == word))
     }
 
     /// The values that no step has put in place or accounted for, with their numbers.
@@ -234,4 +289,18 @@ pub fn echoes(outline: &Outline, goal: &str) -> Vec<usize> {
     };
     let ranges = (0..outline.page.blocks.len() as u32).map(|block| outline.range(block));
     ranges.filter(|range| range.len() <= 20).filter(is_echo).flatten().collect()
+}
+
+/// The elements that an action brought up, without those that the page only drew anew.
+pub fn brought_up(before: &Page, after: &Page) -> Vec<u32> {
+    let (old, new) = (Outline::new(before), Outline::new(after));
+    let added =
+        after.controls().filter(|(_, node)| node.change == Some(Change::Added)).take(MOST_ADDED);
+    let names: HashSet<&str> = added.clone().map(|(_, node)| node.name.as_str()).collect();
+    let alike = before.controls().filter(|(_, node)| names.contains(node.name.as_str()));
+    let known: HashSet<String> = alike.map(|(at, _)| mark(&old, at)).collect();
+    added
+        .filter(|(at, _)| !known.contains(&mark(&new, *at)))
+        .map(|(_, node)| node.element)
+        .collect()
 }

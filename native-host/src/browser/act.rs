@@ -121,7 +121,7 @@ impl Session {
         }
         let mut page = None;
         if watch.top == Loading::No && !watch.closed {
-            page = self.verify(tab, &watch, &mut evidence).await.ok();
+            page = self.verify(&frames, &watch, &mut evidence).await.ok();
             if page.is_none() {
                 watch.until(TO_LEAVE, |watch| watch.top > Loading::No).await;
             }
@@ -315,7 +315,13 @@ impl Session {
     }
 
     /// The page as the action left it. Frames may have come, gone or moved on meanwhile.
-    async fn verify(&self, tab: TabId, watch: &Watch, evidence: &mut Evidence) -> Result<Page> {
+    async fn verify(
+        &self,
+        before: &Frames,
+        watch: &Watch,
+        evidence: &mut Evidence,
+    ) -> Result<Page> {
+        let tab = before.tab;
         let frames = self.frames(tab, Right::Read).await?;
         let asked = frames.readable.iter().map(|frame| {
             let patience = if frame.frame.id == 0 { MOST_FETCHING } else { FRAME_PATIENCE };
@@ -328,11 +334,11 @@ impl Session {
                 Err(_) => continue,
                 Ok(verified) => verified,
             };
-            // An advertisement that loads anew is no effect.
             if !verified.compared && watch.frame_loaded {
                 let nodes = &mut verified.seen.page.nodes;
                 nodes.iter_mut().for_each(|node| node.change = Some(Change::Added));
-                verified.effect = !nodes.is_empty();
+                // Whether a new frame is the action's or an advertisement, the frame around it says.
+                verified.effect = !nodes.is_empty() && before.get(frame.frame.id).is_some();
             }
             evidence.take_in(&mut verified);
             seen.push((frame.frame.id, verified.seen));

@@ -49,6 +49,8 @@ struct TabLog {
     frameless: Option<(frames::Readable, u32)>,
     /// How often the page has requested each address unasked.
     chatter: HashMap<String, u32>,
+    /// How often it has changed its address.
+    moves: u32,
     /// The sites that the last navigation passed through.
     hops: Vec<Site>,
     /// The site has answered 429, with this `Retry-After`.
@@ -84,12 +86,13 @@ impl Browser {
                 {
                     *log.chatter.entry(url.clone()).or_default() += 1;
                 }
+                Event::Moved { top: true } => log.moves += 1,
                 Event::RequestEnded { status: 429, retry_after, .. } => {
                     log.throttled = Some(retry_after.clone())
                 }
                 Event::Navigating { top: true } => log.hops.clear(),
                 Event::Redirected { url } if log.hops.len() < 20 => log.hops.extend(Site::of(url)),
-                Event::Committed { top: true } => log.chatter.clear(),
+                Event::Committed { top: true } => (log.chatter, log.moves) = Default::default(),
                 _ => {}
             }
         });

@@ -111,8 +111,12 @@ pub fn judge(
     // A link to `#` is the commonest of dead links.
     let bare = |url: &str| url.trim_end_matches('#').to_owned();
     if watch.moved && bare(&page.url) != bare(&redact::url(&frames.top().frame.url)) {
-        let cleared = page.url.ends_with('#') && !evidence.effect;
-        elsewhere.extend((!cleared).then(|| format!("address {}", page.url)));
+        // A player or a map keeps writing its place into the query.
+        let path = |url: &str| url.split('?').next().map(str::to_owned);
+        let drifts = path(&page.url) == path(&redact::url(&frames.top().frame.url))
+            && session.host.browser.log(frames.tab, |log| log.moves > 1);
+        let idle = (page.url.ends_with('#') || drifts) && !evidence.effect;
+        elsewhere.extend((!idle).then(|| format!("address {}", page.url)));
     }
     let (verdict, reason) = evidence.verdict(!elsewhere.is_empty(), watch.requests > 0);
     lines.append(&mut elsewhere);

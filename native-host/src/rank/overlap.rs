@@ -97,7 +97,10 @@ impl Matcher<'_> {
             let (same, akin, weight) = *self.known.entry(word).or_insert_with_key(|word| {
                 let root = stem(word);
                 let meanings = words::meanings(&root);
-                let same = query.bits(|other| other.stem == root);
+                // "The 21st" is the 21 of a date.
+                let day = word.parse().ok().filter(|&day| day > 10);
+                let same = query
+                    .bits(|it| it.stem == root || day.is_some() && words::ordinal(&it.text) == day);
                 let akin = query.bits(|it| {
                     it.meanings & meanings != 0 || (it.weight == 1.0 && resembles(&it.stem, &root))
                 });

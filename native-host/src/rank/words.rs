@@ -8,7 +8,8 @@ const FILLERS: &str = "a an the this that these those it its i me my we our you 
     their he she him her his s m t d ll re ve to of in on at for from by with as into onto and or \
     is are was were be been am do does did has have had can could would should will please want \
     need like let lets there here then so also just instead below above what which who whose \
-    when where how about named called labeled labelled titled \
+    when where how about named called labeled labelled titled one thing stuff everyone yet still \
+    much many some any \
     в во на с со к ко у о об от до из по за для и или а но же ли бы это этот эту эти этого мне \
     меня мой моя мое мои мою моих я мы ты вы его ее их пожалуйста хочу нужно надо затем потом \
     как что какой какая какое какие кто где когда сколько";
@@ -27,7 +28,7 @@ const MEANINGS: &[&str] = &[
     "search magnifier поиск искать найти поищи",
     "close dismiss x × ✕ ✖ закрыть закрой",
     "cancel abort abandon отмена отменить отмени",
-    "submit send отправить отправь отправьте",
+    "submit send place отправить отправь отправьте",
     "save apply сохранить сохрани применить примени",
     "login signin logon войти войди войдите вход",
     "logout signout logoff выйти выйди выход",
@@ -65,6 +66,14 @@ const MEANINGS: &[&str] = &[
     "documentation docs manual документация",
     "invoice bill счет",
     "photo picture image camera фото",
+    "enable activate включить включи",
+    "disable deactivate выключить выключи отключить отключи",
+    "lock freeze block заблокировать заблокируй",
+    "compose write написать напиши",
+    "coupon promo voucher discount промокод купон",
+    "pay оплатить оплати",
+    "move переместить перемести перенеси",
+    "older earlier",
 ];
 
 /// Two words that are one in a label or a goal.
@@ -169,6 +178,15 @@ pub fn means(text: &str, names: &str) -> bool {
     let wanted =
         MEANINGS.iter().enumerate().filter(|it| named(it.1)).map(|it| 1 << it.0).sum::<u64>();
     split(text).iter().any(|word| meanings(&stem(word)) & wanted != 0)
+}
+
+/// Whether the texts have a word, or a meaning of [`MEANINGS`], in common.
+pub fn agree(one: &str, other: &str) -> bool {
+    let stems = |text| split(text).iter().map(|word| stem(word)).collect::<Vec<_>>();
+    let others = stems(other);
+    stems(one)
+        .iter()
+        .any(|it| others.iter().any(|other| it == other || meanings(it) & meanings(other) != 0))
 }
 
 /// The place that a word such as "third", "3rd" or "last" names: from 1, or -1 for the last.

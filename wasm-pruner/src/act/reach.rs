@@ -1,6 +1,6 @@
 //! Whether a person could get at an element, and at which point.
 
-use super::{Attempt, refuse};
+use super::{Attempt, refuse, scroll};
 use crate::dom::{self, Flat, Loose, Rect};
 use crate::see::{name, secrets};
 use lopper_protocol::outline::shorten;
@@ -15,17 +15,31 @@ pub struct Spot {
     pub y: f64,
 }
 
-/// Scrolls only if it must, and then to the middle, which fixed bars leave free. Says whether it did.
+/// Where fixed bars may leave room: two alignments, and how many screens lower the element goes.
+const PLACES: [(&str, &str, f64); 8] = [
+    ("center", "nearest", 0.0),
+    ("end", "center", 0.0),
+    ("start", "center", 0.0),
+    ("center", "end", -0.17),
+    ("center", "end", 0.17),
+    ("center", "start", -0.33),
+    ("center", "start", 0.33),
+    ("center", "nearest", 0.0),
+];
+/// A thin or hollow shape is felt for on a grid of this many points a side.
+const GRID: u32 = 24;
+
+/// Scrolls only if it must, until no bar covers the element. Says whether it did.
 pub fn bring_into_view(element: &Element) -> bool {
     let Some(face) = faces(element).into_iter().find(|face| face.extent().spans(2.0)) else {
         return false;
     };
-    let boxed = match face.has_box() {
+    let boxed = crate::image_map::picture(&face).or_else(|| match face.has_box() {
         true => Some(face.clone()),
         false => face.first_element_child().or(face.flat_parent()),
-    };
+    });
     let before = face.extent();
-    for (block, inline) in [("center", "nearest"), ("end", "center"), ("start", "center")] {
+    for (block, inline, shift) in PLACES {
         match free_spot(element) {
             Ok(_) => break,
             // No scrolling gets out from under a veil.
@@ -45,6 +59,12 @@ pub fn bring_into_view(element: &Element) -> bool {
             ("behavior", "instant".into()),
         ]);
         boxed.as_ref().inspect(|boxed| drop(boxed.invoke("scrollIntoView", &[options])));
+        if shift != 0.0
+            && let Some(pane) = scroll::pane_around(&face).or(dom::document().scrolling_element())
+        {
+            let screen = pane.number("clientHeight").min(dom::viewport().height());
+            scroll::jump(&pane, "top", pane.number("scrollTop") - shift * screen);
+        }
     }
     face.extent() != before
 }
@@ -109,9 +129,12 @@ fn free_spot(element: &Element) -> Result<Spot, Option<Element>> {
         let boxes = lines.map(|line| Rect::from(DomRect::from(line))).chain([face.extent()]);
         for part in boxes.map(|rect| rect.overlap(dom::viewport())).filter(|part| part.spans(0.5)) {
             let mut nested = None;
-            for (across, down) in
-                [(0.5, 0.5), (0.15, 0.5), (0.85, 0.5), (0.5, 0.15), (0.5, 0.85), (0.03, 0.1)]
-            {
+            let usual =
+                [(0.5, 0.5), (0.15, 0.5), (0.85, 0.5), (0.5, 0.15), (0.5, 0.85), (0.03, 0.1)];
+            let share = |at: u32| (f64::from(at) + 0.5) / f64::from(GRID);
+            let points = if face.is("svg *,area") { GRID * GRID } else { 0 };
+            let grid = (0..points).map(|at| (share(at % GRID), share(at / GRID)));
+            for (across, down) in usual.into_iter().chain(grid) {
                 let (x, y) = (part.left + part.width() * across, part.top + part.height() * down);
                 let Some(hit) = dom::element_at(x, y) else { continue };
                 match faces.iter().find(|face| face.holds(&hit)) {
@@ -119,7 +142,9 @@ fn free_spot(element: &Element) -> Result<Spot, Option<Element>> {
                         nested = nested.or(Some(Spot { element: face.clone(), x, y }))
                     }
                     Some(_) => return Ok(Spot { element: hit, x, y }),
-                    None if shows_slotted_text(&hit, face) => {
+                    None if shows_slotted_text(&hit, face)
+                        || crate::image_map::picture(face).as_ref() == Some(&hit) =>
+                    {
                         return Ok(Spot { element: face.clone(), x, y });
                     }
                     None if is_part_of_widget(element, &hit) => {

@@ -38,6 +38,10 @@ pub fn is_typed_into(element: &Element) -> bool {
 /// The element that takes the text: the one given, or the one field inside it.
 pub fn field(element: &Element) -> Attempt<Element> {
     reach::enabled(element)?;
+    // To fend off autofill, a field may be read-only until it has the focus.
+    if element.is("input[readonly],textarea[readonly]") && reach::spot(element).is_ok() {
+        focus::move_to(Some(element));
+    }
     let takes_text = |at: &Element| at.is(":read-write,input:is([type=range],[type=color])");
     match element
         .find_all("input,textarea,[contenteditable]")

@@ -25,7 +25,7 @@ thread_local! {
 pub fn under_pointer(hit: &Element) {
     let hovered: Vec<Element> = hit.lineage().collect();
     for tree in hovered.chunk_by(|one, next| one.get_root_node() == next.get_root_node()) {
-        for rule in sheets::hover_rules(&tree[0].style_sheets()).iter().filter(|rule| shows(rule)) {
+        for rule in sheets::rules(&tree[0].style_sheets()).hover.iter().filter(|rule| shows(rule)) {
             for holder in tree.iter().filter(|at| at.is(&rule.holder)) {
                 for element in styled(holder, &rule.rest).iter().take(MOST_ELEMENTS) {
                     lend(holder, element, &rule.style);

@@ -3,6 +3,7 @@
 pub mod control;
 pub mod exposure;
 pub mod identity;
+mod legible;
 pub mod name;
 mod overlay;
 pub mod role;

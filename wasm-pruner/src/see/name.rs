@@ -67,6 +67,19 @@ pub fn shown_text(element: &Element) -> String {
     shorten(&clean(&element.string("innerText")), MOST_CHARS)
 }
 
+/// The text that a style sheet puts in an element's `::before` or `::after`, if that shows.
+pub fn generated(element: &Element, which: &str) -> String {
+    let style = element.pseudo(which);
+    if style.display() == "none" || style.opacity() == "0" || style.get("visibility") != "visible" {
+        return String::new();
+    }
+    let content = style.get("content");
+    let quoted = || Some(content.strip_prefix('"')?.strip_suffix('"')?.to_owned());
+    // Chromium fills an attribute in, and Firefox names it.
+    let named = || Some(element.attribute(content.strip_prefix("attr(")?.strip_suffix(')')?));
+    quoted().or_else(named).unwrap_or_default()
+}
+
 fn native(tag: &Tag) -> String {
     let mut text = String::new();
     if tag.is_native_field() || tag.name == "button" {

@@ -35,7 +35,8 @@ pub fn is_secret(tag: &Tag) -> bool {
     let secret = FIELDS.with(|fields| fields.has(&tag.element))
         || VALUES.with_borrow(|values| values.contains(&value))
         || redact::is_card(&value)
-        || looks_secret(tag);
+        || looks_secret(tag)
+        || is_box_of_a_secret(tag);
     if secret {
         mark(&tag.element);
         remember(&value);
@@ -101,6 +102,29 @@ fn looks_secret(tag: &Tag) -> bool {
     let attributes = ["name", "id", "aria-label", "placeholder"].map(|name| tag.get(name));
     attributes.into_iter().chain(labels).any(|text| names_a_secret(&text))
         || !matches!(tag.element.computed().get("-webkit-text-security").as_str(), "" | "none")
+}
+
+/// A code or a card number may be spread over a row of short fields.
+fn is_box_of_a_secret(tag: &Tag) -> bool {
+    let length = tag.get("maxlength");
+    if tag.name != "input" || !length.parse().is_ok_and(|length: u32| length <= 6) {
+        return false;
+    }
+    let short = "input:is([maxlength='1'],[maxlength='2'],[maxlength='3'],[maxlength='4'],[maxlength='5'],[maxlength='6'])";
+    let mut rows =
+        tag.element.lineage().skip(1).take(3).map(|around| (around.find_all(short), around));
+    let Some((boxes, around)) = rows.find(|(boxes, _)| boxes.len() > 2) else { return false };
+    let alike = boxes.iter().filter(|it| it.attribute("maxlength") == length).count();
+    let legend = around
+        .closest("fieldset")
+        .ok()
+        .flatten()
+        .and_then(|set| set.find("legend")?.text_content());
+    let joined: String = boxes.iter().map(|it| it.string("value")).collect();
+    (length == "1" && (4..=8).contains(&alike))
+        || redact::is_card(&joined)
+        || (alike > 2
+            && (looks_secret(&Tag::of(&boxes[0])) || legend.is_some_and(|it| names_a_secret(&it))))
 }
 
 fn names_a_secret(text: &str) -> bool {

@@ -1,4 +1,4 @@
-//! What the page's style sheets do under a pointer.
+//! The rules of a page's style sheets that add text, or that answer the pointer.
 
 use crate::dom::{self, Loose};
 use wasm_bindgen::JsValue;
@@ -14,32 +14,50 @@ pub struct HoverRule {
     pub style: JsValue,
 }
 
-/// The rules in their order. A sheet from another origin cannot be read.
-pub fn hover_rules(sheets: &[JsValue]) -> Vec<HoverRule> {
-    let (mut found, mut left) = (Vec::new(), MOST_RULES);
-    sheets.iter().for_each(|sheet| read(sheet, &mut left, &mut found));
+#[derive(Default)]
+pub struct Rules {
+    /// In their order.
+    pub hover: Vec<HoverRule>,
+    /// Each matches elements that have words put before or after their content.
+    pub wording: Vec<String>,
+    read: usize,
+}
+
+/// A sheet from another origin cannot be read.
+pub fn rules(sheets: &[JsValue]) -> Rules {
+    let mut found = Rules::default();
+    sheets.iter().for_each(|sheet| read(sheet, &mut found));
     found
 }
 
-fn read(group: &JsValue, left: &mut usize, found: &mut Vec<HoverRule>) {
+fn read(group: &JsValue, found: &mut Rules) {
     let rules: Vec<JsValue> = group.property("cssRules").items();
     let medium = || group.property("media").string("mediaText");
     if rules.is_empty() || !applies(&medium()) {
         return;
     }
-    for rule in rules.iter().take(*left) {
-        *left = left.saturating_sub(1);
+    for rule in rules.iter().take(MOST_RULES.saturating_sub(found.read)) {
+        found.read += 1;
         let Some(text) = rule.property("selectorText").as_string() else {
-            read(rule, left, found);
+            read(rule, found);
             continue;
         };
         // Inside brackets, a comma parts no selectors and `:hover` may be negated.
         let parts = text.split(',').filter(|part| is_closed(part));
+        let generating = parts
+            .clone()
+            .filter_map(|it| it.strip_suffix("::before").or(it.strip_suffix("::after")));
+        let is_wordy = |_: &&str| {
+            let content = rule.property("style").string("content");
+            content.contains("attr(")
+                || content.starts_with('"') && content.contains(char::is_alphanumeric)
+        };
+        found.wording.extend(generating.filter(is_wordy).map(str::to_owned));
         let split = parts.filter_map(|part| part.trim().split_once(":hover"));
         for (holder, rest) in split.filter(|(holder, _)| is_closed(holder)) {
             let any = if holder.is_empty() || holder.ends_with(' ') { "*" } else { "" };
             let (holder, rest) = (format!("{holder}{any}"), rest.to_owned());
-            found.push(HoverRule { holder, rest, style: rule.property("style") });
+            found.hover.push(HoverRule { holder, rest, style: rule.property("style") });
         }
     }
 }

@@ -1,7 +1,7 @@
-//! Signs of a control that an element's own markup and style do not show: the page's listeners,
-//! and what its style sheets do under a pointer.
+//! What an element's own markup and style do not show: the page's listeners, and what its style
+//! sheets add or do under a pointer.
 
-use super::sheets::{self, HoverRule};
+use super::sheets::{self, HoverRule, Rules};
 use crate::dom::{self, Flat, Loose};
 use js_sys::Set;
 use std::cell::{OnceCell, RefCell};
@@ -14,6 +14,8 @@ pub struct Signs {
     pub pointed: Elements,
     /// These fade in when the pointer is on their row.
     pub revealed: Elements,
+    /// A style sheet puts words before or after the content of these.
+    pub worded: Elements,
     /// These have a listener for clicks, as far as the page's libraries keep a record.
     pub heard: Elements,
 }
@@ -28,6 +30,7 @@ struct Selectors {
     sheets: usize,
     pointed: Vec<String>,
     revealed: Vec<String>,
+    worded: Vec<String>,
 }
 
 thread_local! {
@@ -53,7 +56,12 @@ pub fn gather(root: &Element, partial: bool) -> Signs {
             [] => Elements::default(),
             _ => Elements::of(&root.find_all(&format!(":is({})", list.join(",")))),
         };
-        Signs { pointed: find(&selectors.pointed), revealed: find(&selectors.revealed), heard }
+        Signs {
+            pointed: find(&selectors.pointed),
+            revealed: find(&selectors.revealed),
+            worded: find(&selectors.worded),
+            heard,
+        }
     })
 }
 
@@ -72,8 +80,9 @@ impl Elements {
 
 impl Selectors {
     fn of(sheets: &[JsValue]) -> Self {
-        let mut found = Self { sheets: sheets.len(), ..Self::default() };
-        for HoverRule { holder, rest, style } in sheets::hover_rules(sheets) {
+        let Rules { hover, wording, .. } = sheets::rules(sheets);
+        let mut found = Self { sheets: sheets.len(), worded: wording, ..Self::default() };
+        for HoverRule { holder, rest, style } in hover {
             if rest.is_empty() && style.string("cursor") == "pointer" {
                 found.pointed.push(holder);
             } else if rest.starts_with(' ') && !matches!(style.string("opacity").as_str(), "" | "0")

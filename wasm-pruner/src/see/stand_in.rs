@@ -62,8 +62,9 @@ pub fn words(tag: &Tag, icon: &str) -> String {
     ];
     let tooltip = || {
         let titled = tag.element.find("[title]").map(|inner| inner.attribute("title"));
+        let drawn = tag.element.find(":scope > title").and_then(|title| title.text_content());
         let own = tooltips.iter().map(|attribute| tag.get(attribute));
-        own.chain(titled).map(|text| name::clean(&text)).find(|text| !text.is_empty())
+        own.chain(titled).chain(drawn).map(|text| name::clean(&text)).find(|text| !text.is_empty())
     };
     let attribute = |name: &str| join(split(&tag.get(name)).take(3));
     let chosen = || {
@@ -132,11 +133,8 @@ fn icon_words(tag: &Tag) -> Vec<String> {
 
 /// Text that a style sheet puts before or after the element's content.
 fn generated(element: &Element) -> String {
-    let content = |which| element.pseudo(which).get("content");
-    let quoted = |content: String| Some(content.strip_prefix('"')?.strip_suffix('"')?.to_owned());
-    let text = name::clean(
-        &["::before", "::after"].map(content).into_iter().filter_map(quoted).collect::<String>(),
-    );
+    let text =
+        name::clean(&["::before", "::after"].map(|which| name::generated(element, which)).concat());
     symbol(&text).map_or(text, str::to_owned)
 }
 

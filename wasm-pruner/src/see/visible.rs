@@ -1,10 +1,9 @@
-//! Whether a person can see a box: clipping, scrolling, fading and colour.
+//! Whether a person can see a box: clipping and scrolling.
 
 use super::role::Tag;
 use crate::dom::{Flat, Loose, Rect, Style};
 use lopper_protocol::page::Block;
 use std::cell::OnceCell;
-use web_sys::Element;
 
 /// An element that the walk is inside. What is dear to ask the browser is asked once, if at all.
 pub struct Level {
@@ -37,9 +36,7 @@ pub struct Facts {
     pub rect: OnceCell<Rect>,
     position: OnceCell<String>,
     overflow: OnceCell<[Overflow; 2]>,
-    faded: OnceCell<bool>,
-    colour: OnceCell<Option<Colour>>,
-    background: OnceCell<Option<Colour>>,
+    pub paint: super::legible::Paint,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -58,19 +55,6 @@ enum Overflow {
     Scrolls,
     Hidden,
 }
-
-type Colour = [f64; 4];
-
-const ERASERS: &[&str] = &[
-    "hidden",
-    "inset(50%",
-    "inset(100%",
-    "circle(0px",
-    "circle(0%",
-    "opacity(0)",
-    "rect(0px, 0px, 0px, 0px)",
-    "rect(1px, 1px, 1px, 1px)",
-];
 
 impl Level {
     pub fn block(&self, parent: u32) -> Block {
@@ -106,6 +90,11 @@ impl Level {
         self.facts.position.get_or_init(|| self.style.get("position"))
     }
 
+    fn contains_paint(&self) -> bool {
+        let contain = self.style.get("contain");
+        ["paint", "strict", "content"].iter().any(|kind| contain.contains(kind))
+    }
+
     fn overflow(&self) -> [Overflow; 2] {
         *self.facts.overflow.get_or_init(|| {
             ["overflow-x", "overflow-y"].map(|axis| match self.style.get(axis).as_str() {
@@ -113,29 +102,10 @@ impl Level {
                 "hidden" | "clip" if self.is_block || self.style.display() != "inline" => {
                     Overflow::Hidden
                 }
+                _ if self.is_block && self.contains_paint() => Overflow::Hidden,
                 _ => Overflow::Visible,
             })
         })
-    }
-
-    fn faded(&self) -> bool {
-        *self.facts.faded.get_or_init(|| {
-            let style = &self.style;
-            let effects = || {
-                style.clip_path() + &style.filter() + &style.clip() + &style.content_visibility()
-            };
-            let erased = || {
-                let effects = effects();
-                ERASERS.iter().any(|eraser| effects.contains(eraser))
-            };
-            style.opacity().parse::<f32>().is_ok_and(|opacity| opacity < 0.1)
-                || ((self.is_block || self.tag.has("style")) && erased())
-        })
-    }
-
-    /// The background colour, unless it lets through all that is behind it.
-    fn background(&self) -> Option<Colour> {
-        *self.facts.background.get_or_init(|| background(&self.style))
     }
 }
 
@@ -212,72 +182,4 @@ pub fn locate(
     } else {
         place
     }
-}
-
-/// Whether the innermost level's text stands out from what is behind it.
-pub fn is_legible(levels: &[Level], rect: Rect) -> bool {
-    let Some(own) = levels.last() else { return false };
-    if rect.height() < 4.0 || rect.width() < 1.0 || levels.iter().rev().any(Level::faded) {
-        return false;
-    }
-    let Some(colour) = *own.facts.colour.get_or_init(|| parse(&own.style.color())) else {
-        return true;
-    };
-    let behind = levels.iter().rposition(|level| level.background().is_some());
-    let blends = match behind.and_then(|at| levels[at].background()) {
-        Some(background) => background[3] > 0.9 && alike(colour, background),
-        None => alike(colour, [255.0; 4]) && !own.style.get("color-scheme").contains("dark"),
-    };
-    if !blends && colour[3] >= 0.1 {
-        return true;
-    }
-    let between = &levels[behind.unwrap_or(0)..];
-    let painted_apart = |level: &Level| level.style.get("background-clip").contains("text");
-    own.style.get("text-shadow") != "none"
-        || own.tag.element.is("svg *")
-        || between.iter().rev().take(3).any(painted_apart)
-        || (colour[3] >= 0.1 && between.iter().any(|level| has_picture(&level.style)))
-        || (colour[3] >= 0.1
-            && between
-                .iter()
-                .rev()
-                .take(8)
-                .any(|level| has_underlay(&level.tag.element, &own.tag.element, rect)))
-}
-
-/// Light text often lies over a picture or a shade that is not around it but beside it.
-fn has_underlay(around: &Element, text: &Element, rect: Rect) -> bool {
-    let painted = |style: &Style| background(style).is_some() || has_picture(style);
-    let pseudo = |which| {
-        let style = around.pseudo(which);
-        style.get("content") != "none" && painted(&style)
-    };
-    let under = |child: &Element| {
-        child.rect().overlap(rect).area() > rect.area() / 2.0
-            && !child.contains(Some(text))
-            && (child.is("img,video,canvas,svg,picture,:has(img,video,canvas,svg)")
-                || painted(&child.computed()))
-    };
-    pseudo("::before")
-        || pseudo("::after")
-        || around.children().items::<Element>().iter().take(20).any(under)
-}
-
-/// A colour in a notation that is not read here counts as half clear, which blends with nothing.
-fn background(style: &Style) -> Option<Colour> {
-    Some(parse(&style.background_color()).unwrap_or([0.5; 4])).filter(|colour| colour[3] >= 0.1)
-}
-
-fn has_picture(style: &Style) -> bool {
-    style.get("background-image") != "none"
-}
-
-fn alike(one: Colour, other: Colour) -> bool {
-    (0..3).all(|channel| (one[channel] - other[channel]).abs() <= 12.0)
-}
-
-fn parse(colour: &str) -> Option<Colour> {
-    let inner = colour.strip_prefix("rgb")?.trim_start_matches(['a', '(']).trim_end_matches(')');
-    let mut parts = inner.split(',').map(|part| part.trim().parse::<f32>().ok().map(f64::from));
-    Some([parts.next()??, parts.next()??, parts.next()??, parts.next().unwrap_or(Some(1.0))?])
 }

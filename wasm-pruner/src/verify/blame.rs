@@ -83,7 +83,7 @@ fn line_of(element: &Element) -> impl Iterator<Item = Element> + use<> {
 }
 
 /// Whether a person can see that the attribute is no longer what it was.
-fn shows(element: &Element, attribute: &str, old: &str) -> bool {
+pub fn shows(element: &Element, attribute: &str, old: &str) -> bool {
     let lasting = |word: &str| {
         let passing = ["focus", "hover", "ripple", "touched", "pressed", "clicked", "waves"];
         !passing.iter().any(|part| word.to_lowercase().contains(part))

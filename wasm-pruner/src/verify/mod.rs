@@ -123,9 +123,15 @@ pub fn verify() -> Verified {
             Some(Notice::Reordered)
         }
         () if effect => None,
-        () if blame.restyled() || (!unexplained && unveiled()) => Some(Notice::Restyled),
+        () if blame.restyled()
+            || (redrawn && is_drawn_otherwise(&found, before, &after))
+            || (!unexplained && unveiled()) =>
+        {
+            Some(Notice::Restyled)
+        }
         () if unexplained => Some(Notice::Unexplained),
-        () if redrawn || activity.wrote(Cause::Likely) => {
+        () if redrawn => Some(Notice::Undone { text: None }),
+        () if activity.wrote(Cause::Likely) => {
             let bare = |text: &str| text.split_whitespace().collect::<String>();
             let shown: String = after.page.nodes.iter().map(|node| bare(&node.name)).collect();
             let is_gone = |text: &&String| !shown.contains(&bare(text));
@@ -208,6 +214,14 @@ fn sift(found: &mut Diff, before: &Sight, after: &Sight, blame: &Blame) -> Sifte
         unexplained: !redrawn && causes.contains(&Cause::Unknown),
         redrawn,
     }
+}
+
+/// Whether a control that was drawn anew has come back with another look, as a toggle does.
+fn is_drawn_otherwise(found: &Diff, before: &Sight, after: &Sight) -> bool {
+    let mut pairs = found.removed.iter().zip(&found.marks);
+    pairs.any(|(&old, &(new, _))| {
+        blame::shows(after.holder(new), "class", &before.holder(old).attribute("class"))
+    })
 }
 
 /// A page that grows above the screen shifts its offset too, and keeps showing the same.

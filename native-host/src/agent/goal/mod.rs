@@ -1,6 +1,7 @@
 //! A goal in English or Russian, taken apart into the things that it asks for, in order.
 
 pub mod date;
+mod phrasing;
 mod tokens;
 mod values;
 mod verbs;
@@ -8,11 +9,12 @@ mod verbs;
 pub use values::{Kind, Value};
 pub use verbs::Verb;
 
+use crate::rank::words::{is_filler, split};
 use tokens::{Token, spell, tokenize};
 
 const THEN: &str = "then finally затем потом";
 const WAYS: &str = "through between among around across along";
-const LINKS: &str = "and then also finally next please now и а затем потом пожалуйста";
+const LINKS: &str = "and then also finally next now so but и а но затем потом";
 
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Part {
@@ -27,10 +29,18 @@ pub struct Part {
     pub subject: String,
     /// It is a step on a way through menus, and not the last.
     pub leads_on: bool,
+    /// It says "it" or "them" for what the part before was about.
+    pub refers_back: bool,
+    /// The verbs of what the goal says not to do.
+    pub forbidden: Vec<String>,
 }
 
 pub fn parse(goal: &str) -> Vec<Part> {
-    let clauses = clauses(tokenize(goal));
+    let mut clauses = clauses(phrasing::plain(tokenize(goal)));
+    let forbidden =
+        clauses.iter().filter_map(|it| phrasing::reservation(it)).filter(|it| !it.is_empty());
+    let forbidden: Vec<String> = forbidden.map(str::to_owned).collect();
+    clauses.retain(|clause| phrasing::reservation(clause).is_none());
     let (mut parts, mut subject) = (Vec::new(), Vec::new());
     for (at, clause) in clauses.iter().enumerate() {
         let next = clauses.get(at + 1).and_then(|next| verbs::verb(next));
@@ -42,6 +52,18 @@ pub fn parse(goal: &str) -> Vec<Part> {
         match (verb, next) {
             (_, Some(_)) if is_manner => {}
             (Some(Verb::Find | Verb::Copy), Some(_)) => subject.extend_from_slice(&clause[1..]),
+            // A remark says what the next request is about, or holds a value for the form that it sends.
+            _ if phrasing::is_remark(clause)
+                && clauses.get(at + 1).is_some_and(|next| !sends_form(next)) =>
+            {
+                let next = &clauses[at + 1];
+                subject.extend(
+                    clause
+                        .iter()
+                        .filter(|_| phrasing::refers_back(next) || phrasing::is_remark(next))
+                        .cloned(),
+                );
+            }
             (None, Some(Verb::Type)) if !states => subject.extend_from_slice(clause),
             (None, Some(_)) if !states && clause.last().is_some_and(|it| it.stop == ',') => {
                 subject.extend_from_slice(clause);
@@ -53,7 +75,12 @@ pub fn parse(goal: &str) -> Vec<Part> {
             ),
         }
     }
+    parts.iter_mut().for_each(|part| part.forbidden.clone_from(&forbidden));
     parts
+}
+
+fn sends_form(clause: &[Token]) -> bool {
+    clause.len() <= 3 && clause.iter().any(|it| it.is("submit save send отправь сохрани"))
 }
 
 fn part(subject: &[Token], clause: &[Token]) -> Part {
@@ -65,8 +92,27 @@ fn part(subject: &[Token], clause: &[Token]) -> Part {
     match values.iter_mut().find(|value| value.kind == Kind::Described) {
         Some(described) if !subject.is_empty() => described.text = spell(subject),
         _ => {
-            let mut names = values::values(&[&[Token::default()], subject].concat(), Verb::Use, 1);
-            names.iter_mut().for_each(|name| (name.cue, name.lead, name.head) = Default::default());
+            let mut names = values::values(
+                &[
+                    &[Token::default()],
+                    &subject[usize::from(subject.first().is_some_and(|it| is_filler(&it.word)))..],
+                ]
+                .concat(),
+                Verb::Use,
+                1,
+            );
+            names.retain(|name| {
+                name.quoted || !split(&name.text).iter().all(|word| is_filler(word))
+            });
+            // In "Ann has a new number, 555-0200. Update it", the remark has the value.
+            let has_value = verb == Verb::Change && values.is_empty();
+            for name in &mut names {
+                if has_value && name.text.starts_with(char::is_numeric) {
+                    name.kind = Kind::Text;
+                } else {
+                    (name.cue, name.lead, name.head) = Default::default();
+                }
+            }
             let cues = values.iter_mut().filter(|_| !subject.is_empty() && verb != Verb::Do);
             cues.for_each(|value| value.cue = format!("{} {}", spell(subject), value.cue));
             values.splice(0..0, names.into_iter().filter(|name| !name.text.is_empty()));
@@ -78,14 +124,29 @@ fn part(subject: &[Token], clause: &[Token]) -> Part {
         three[1].word.parse().ok().filter(|_| counts)
     });
     values.retain(|value| number.is_none_or(|number: usize| value.text != number.to_string()));
-    let all = clause
-        .iter()
-        .any(|it| it.is("all every each both все всех всем каждый оба обоих") && !it.is_capital())
-        && !clause.iter().any(|it| it.is("case uppercase lowercase letters"));
+    let all = clause.iter().any(|it| {
+        it.is("all every everyone each both все всех всем каждый оба обоих") && !it.is_capital()
+    }) && !clause.iter().any(|it| it.is("case uppercase lowercase letters"));
+    let several = |two: &[Token]| {
+        two[0].is("her his their those these")
+            && two[1].word.ends_with('s')
+            && !two[1].word.ends_with("ss")
+    };
+    let all = all || (verb == Verb::Do && clause.windows(2).any(several));
     let text = [spell(subject), spell(clause)].join(if subject.is_empty() { "" } else { ", " });
     let verb_word = clause[..start].iter().map(|token| token.word.as_str()).collect();
     let count = number.unwrap_or(if all { usize::MAX } else { 1 });
-    Part { text, verb, verb_word, values, count, subject: spell(subject), leads_on: false }
+    let refers_back = subject.is_empty() && phrasing::refers_back(clause);
+    Part {
+        text,
+        verb,
+        verb_word,
+        values,
+        count,
+        subject: spell(subject),
+        refers_back,
+        ..Part::default()
+    }
 }
 
 /// "Open File > Export > PDF" is one part for each step of the way.
@@ -108,9 +169,11 @@ fn clauses(tokens: Vec<Token>) -> Vec<Vec<Token>> {
     let mut clauses: Vec<Vec<Token>> = vec![Vec::new()];
     let mut at = 0;
     while at < tokens.len() {
-        let links = tokens[at..].iter().take_while(|token| token.is(LINKS)).count();
-        let (linking, rest) = tokens[at..].split_at(links);
         let open = clauses.last().and_then(|clause| clause.last());
+        // In "click Next, then", it is a label.
+        let is_label = tokens[at].is("next") && open.is_some_and(|last| last.stop == ' ');
+        let links = tokens[at..].iter().take_while(|token| token.is(LINKS) && !is_label).count();
+        let (linking, rest) = tokens[at..].split_at(links);
         let stop = open.map_or(' ', |last| last.stop);
         let verb = verbs::verb(rest);
         // In a list of names, "Order" or "book" is one more name. A verb has words after it.
@@ -122,6 +185,7 @@ fn clauses(tokens: Vec<Token>) -> Vec<Vec<Token>> {
                     && rest[0].is(
                         "submit save send login confirm search checkout сохрани отправь войди",
                     )));
+        let acts = acts || phrasing::begins_clause(rest);
         let abbreviated = open.is_some_and(|last| {
             last.is("mr mrs ms dr st no vs") || (last.is_capital() && last.text.len() == 1)
         });
@@ -136,7 +200,8 @@ fn clauses(tokens: Vec<Token>) -> Vec<Vec<Token>> {
         let splits = ends
             || unlinked
             || (linking.iter().any(|token| token.is(THEN)) && !rest.is_empty())
-            || ((linking.first().is_some_and(|it| it.is("and и а")) || stop == ',') && acts);
+            || ((linking.first().is_some_and(|it| it.is("and so but и а но")) || stop == ',')
+                && acts);
         if splits || (open.is_none() && verb.is_some()) {
             clauses.push(Vec::new());
             at += links;
@@ -149,8 +214,7 @@ fn clauses(tokens: Vec<Token>) -> Vec<Vec<Token>> {
             clause.windows(2).position(|two| two[0].is("when once") && two[1].is("done finished"));
         clause.truncate(done.unwrap_or(clause.len()));
     }
-    clauses.retain(|clause| !clause.is_empty());
-    clauses
+    clauses.into_iter().filter(|clause| !clause.is_empty()).map(phrasing::one_verb).collect()
 }
 
 #[cfg(test)]

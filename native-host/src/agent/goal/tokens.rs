@@ -11,6 +11,8 @@ pub struct Token {
     pub word: String,
     /// The punctuation that follows, or a space.
     pub stop: char,
+    /// It follows "could you" or the like, and so is a verb.
+    pub commands: bool,
 }
 
 const QUOTES: [(char, char); 6] =
@@ -54,8 +56,8 @@ pub fn tokenize(goal: &str) -> Vec<Token> {
         };
         let stop = after.chars().next().filter(|c| STOPS.contains(c)).unwrap_or(' ');
         if quoted || !text.is_empty() {
-            let word = if quoted { String::new() } else { text.to_lowercase() };
-            tokens.push(Token { text: text.to_owned(), word, stop });
+            let word = if quoted { String::new() } else { text.to_lowercase().replace('’', "'") };
+            tokens.push(Token { text: text.to_owned(), word, stop, commands: false });
         }
         rest = after.trim_start_matches(STOPS).trim_start();
     }

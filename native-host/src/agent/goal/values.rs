@@ -112,7 +112,11 @@ fn literals(tokens: &[Token], verb: Verb, start: usize) -> Vec<(Range<usize>, Ki
         let joined = |next: usize| tokens[next - 1].stop == ' ' && !tokens[next].is_quoted();
         let next = tokens.get(at + 1).filter(|_| token.stop == ' ');
         let is_key = token.is(KEYS) || token.is(LEADS) || token.is(NAMING) || token.stop == ':';
-        let labelled = before.is_some_and(|it| it.stop == ':' && !it.is_quoted());
+        // After a colon comes one text, unless it is a list of labels with their numbers.
+        let mut items = tokens[at..].split_inclusive(|it| it.stop == ',');
+        let is_list = tokens[at..].iter().any(|it| it.stop == ',')
+            && items.all(|it| it.len() > 1 && it[it.len() - 1].is_shaped());
+        let labelled = before.is_some_and(|it| it.stop == ':' && !it.is_quoted()) && !is_list;
         let opens = at == 0 || at + 1 == start || before.is_some_and(|it| ".!?".contains(it.stop));
         let end = match () {
             () if token.is_quoted() => at + 1,
@@ -191,7 +195,7 @@ fn by_pattern(
         }
         Verb::Set | Verb::Change => {
             let (mut found, mut from) = (Vec::new(), start);
-            while let Some(at) = find(from, "to with на значением") {
+            while let Some(at) = find(from, "to with на до значением") {
                 let mut span = until(at + 1, "and и");
                 span.end =
                     span.clone().find(|&at| tokens[at].stop == ',').map_or(span.end, |at| at + 1);
@@ -260,6 +264,11 @@ impl Value {
     pub fn lead_is_address(&self) -> bool {
         let addresses = "to with as named called titled name email с именем названием";
         crate::rank::words::is_in(addresses, &self.lead)
+    }
+
+    /// Whether it is what a new thing is to be called.
+    pub fn is_new_name(&self) -> bool {
+        crate::rank::words::is_in(NAMING, &self.lead)
     }
 
     /// Whether the goal calls it a password or the like.

@@ -1,33 +1,52 @@
 //! The walk at text, a picture or a frame.
 
 use super::{MOST_TEXT_BYTES, Walker};
-use crate::dom::{self, Flat, Loose};
+use crate::dom::{self, Flat, Loose, Rect};
 use crate::see::role::Tag;
-use crate::see::visible::{self, Place};
-use crate::see::{Origin, control, name, stand_in};
+use crate::see::visible::Place;
+use crate::see::{Origin, control, legible, name, stand_in};
 use lopper_protocol::outline::shorten;
 use lopper_protocol::page::{Gap, Node, Role};
 use lopper_protocol::redact;
 
 impl Walker {
     pub(super) fn text(&mut self, text: &web_sys::Node) {
-        let data = text.node_value().unwrap_or_default();
+        self.words(&text.node_value().unwrap_or_default(), || dom::contents_rect(text));
+    }
+
+    /// The words of `::before` or `::after`, which have no box that could be asked for.
+    pub(super) fn generated(&mut self, tag: &Tag, which: &str) {
+        if self.signs.worded.has(&tag.element) && self.level().shown {
+            let (text, rect) = (name::generated(&tag.element, which), self.level().rect());
+            self.words(&format!(" {text} "), || rect);
+        }
+    }
+
+    pub(super) fn gauge(&mut self, tag: &Tag) {
+        let (value, most) = (tag.element.number("value"), tag.element.number("max"));
+        if tag.has("value") && self.level().shown {
+            let rect = self.level().rect();
+            self.words(&format!(" {}% ", (value / most * 100.0) as i32), || rect);
+        }
+    }
+
+    fn words(&mut self, data: &str, rect: impl FnOnce() -> Rect) {
         let verbatim = self.look.prose && self.levels.iter().any(|level| level.tag.name == "pre");
         let name = match verbatim {
-            true => name::verbatim(&data),
-            false => redact::one_line(&data),
+            true => name::verbatim(data),
+            false => redact::one_line(data),
         };
         let space = |spaced: bool| if spaced && !verbatim { Gap::Space } else { Gap::None };
         self.gap = self.gap.max(space(data.starts_with(char::is_whitespace)));
         if name.is_empty() {
             return;
         }
-        let rect = dom::contents_rect(text);
+        let rect = rect();
         let place = self.locate(rect, false);
         let blank = verbatim && name.trim().is_empty();
         if !blank
             && (matches!(place, Place::Nowhere | Place::Clipped)
-                || !visible::is_legible(&self.levels, rect))
+                || !legible::is_legible(&self.levels, rect))
         {
             return;
         }
@@ -92,7 +111,11 @@ impl Walker {
         let node = Node {
             role: Role::Iframe,
             name: name::of(tag, Role::Textbox).text,
-            url: Some(control::address(&tag.element.string("src"))),
+            url: Some(control::address(&tag.element.string(if tag.name == "object" {
+                "data"
+            } else {
+                "src"
+            }))),
             frame_index: crate::frame_index(&dom::window(), &tag.element.property("contentWindow")),
             ..Node::default()
         };

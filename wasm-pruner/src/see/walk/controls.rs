@@ -2,6 +2,7 @@
 
 use super::Walker;
 use crate::dom::{self, Flat, Loose};
+use crate::image_map;
 use crate::see::role::{self, Tag};
 use crate::see::visible::{Cursor, Place};
 use crate::see::{Origin, control, stand_in, tidy};
@@ -141,11 +142,24 @@ impl Walker {
         icons
     }
 
+    /// The links of a picture's map, which have no boxes of their own.
+    pub(super) fn image_map(&mut self, picture: &Tag) {
+        if picture.has("usemap") && self.level().shown {
+            for area in image_map::areas(&picture.element) {
+                self.control(&Tag::of(&area), Role::Link, Some(area));
+            }
+        }
+    }
+
     fn control(&mut self, tag: &Tag, role: Role, proxied: Option<Element>) -> bool {
         let level = self.level();
         let rect = if level.rect().spans(1.0) { level.rect() } else { level.tag.element.extent() };
         let drawn = (tag.name == "textarea").then(|| tag.element.drawn_editor()).flatten();
-        let rect = drawn.map_or(rect, |editor| editor.rect());
+        let rect = if tag.name == "area" {
+            tag.element.extent()
+        } else {
+            drawn.map_or(rect, |editor| editor.rect())
+        };
         let place = self.locate(rect, true);
         // An input that grows as it is typed in starts as a sliver.
         let sliver = role.is_field() && rect.height() >= 1.0 && tag.has("role");

@@ -148,7 +148,12 @@ impl Walker {
         match tag.name.as_str() {
             "br" => self.gap = Gap::Line,
             "iframe" | "frame" => self.frame(tag),
-            "img" => self.picture(tag, tag.get("alt"), large && !tag.has("alt"), "picture"),
+            "object" if element.property("contentWindow").is_object() => self.frame(tag),
+            "progress" | "meter" => self.gauge(tag),
+            "img" => {
+                self.picture(tag, tag.get("alt"), large && !tag.has("alt"), "picture");
+                self.image_map(tag);
+            }
             "canvas" | "video" | "embed" | "object" => {
                 self.picture(tag, String::new(), large, &tag.name)
             }
@@ -169,6 +174,7 @@ impl Walker {
                         root.query_selector_all("*").map_or(0, |all| all.length());
                 }
                 let shows_text = self.level().shown && (tag.name != "details" || tag.has("open"));
+                self.generated(tag, "::before");
                 for child in dom::children(element, &tag.name, root) {
                     match child.node_type() {
                         web_sys::Node::ELEMENT_NODE => self.element(child.unchecked_ref()),
@@ -179,6 +185,7 @@ impl Walker {
                         break;
                     }
                 }
+                self.generated(tag, "::after");
                 if self.level().placed.is_none()
                     && (matches!(tag.name.as_str(), "td" | "th")
                         || tag.aria_role().ends_with("cell"))
