@@ -6,7 +6,7 @@ use super::mind::Mind;
 use super::scene::Scene;
 use crate::model::Constraint;
 use crate::rank::overlap::Query;
-use crate::rank::words::{ordinal, split};
+use crate::rank::words::{agree, ordinal, split};
 use anyhow::Result;
 use lopper_protocol::outline::shorten;
 use lopper_protocol::page::{BlockKind, Role, State};
@@ -35,15 +35,32 @@ pub fn answer(mind: &mut Mind, scene: &Scene) -> Result<Option<Choice>> {
         return Ok(done(value, row));
     }
     let mut passages = passages(mind, scene, &scene.rest());
-    let cosines = mind.cosines(question, &passages).unwrap_or_default();
+    // A passage that only has the question's names says nothing of what is asked.
+    let asked =
+        scene.part.values.iter().fold(scene.rest(), |text, it| text.replacen(&it.text, "", 1));
+    let least = if scene.part.values.is_empty() { SAME_TOPIC } else { SAME_TOPIC * 0.6 };
+    let cosines = mind.cosines(&asked, &passages).unwrap_or_default();
     let mut cosines = cosines.into_iter();
+    let counts = has_word(question, "much many сколько") && !scene.part.values.is_empty();
     passages.retain(|it| {
-        cosines.next().is_some_and(|cosine| cosine >= SAME_TOPIC) | (covers(scene, it) >= 0.5)
+        cosines.next().is_some_and(|cosine| cosine >= least)
+            | (covers(scene, it) >= 0.5
+                && (covers(scene, it) > 0.6
+                    || counts && it.contains(char::is_numeric)
+                    || agree(&asked, it)))
     });
+    let is_subject = |name: &str| {
+        agree(name, &scene.page().title)
+            || scene.nodes.iter().any(|it| it.role == Role::Heading && agree(name, &it.name))
+    };
+    let names: Vec<_> =
+        scene.values_left().map(|it| &it.1.text).filter(|it| !is_subject(it)).collect();
+    passages.retain(|passage| names.is_empty() || names.iter().any(|name| agree(name, passage)));
     // What was opened for the question speaks of it, in whatever words.
     let is_for_it = |past: &&&Past| {
-        let named = Query::new(question).matcher().hits(&past.mark);
-        !past.added.is_empty() && past.aim.purpose == Purpose::Open
+        let named =
+            Query::new(question).matcher().hits(past.mark.split_once(' ').map_or("", |it| it.1));
+        past.aim.purpose == Purpose::Open && !super::places::was_visit(scene, past)
             || named.same != 0 && named.share > 0.6
     };
     let opened = scene

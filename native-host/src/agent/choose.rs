@@ -47,6 +47,8 @@ pub fn control(mind: &mut Mind, scene: &Scene) -> Result<Option<Choice>> {
             }
             ranking = mind.rank(scene.outline, &text, wanted);
             narrow(scene, &mut ranking, mind.options.single);
+            let telling = ranking.query.telling();
+            ranking.matches.retain(|found| may_guess(scene, found, telling, mind.options.single));
             let misses = scene
                 .past
                 .iter()
@@ -65,6 +67,22 @@ pub fn control(mind: &mut Mind, scene: &Scene) -> Result<Option<Choice>> {
         true => scene.click(found.index, Purpose::Explore),
         false => use_control(scene, &ranking.query, &found),
     }))
+}
+
+/// A row's name makes any of its controls likely to the model. So one that changes something must
+/// itself have a word of the part, or mean it.
+fn may_guess(scene: &Scene, found: &Match, telling: u64, single: bool) -> bool {
+    let (at, node) = (found.index, &scene.nodes[found.index]);
+    let only_looks = matches!(scene.part.verb, Verb::Find | Verb::Type | Verb::Set | Verb::Search);
+    let is_said = found.words.own & telling != 0 || telling == 0 || node.name.is_empty();
+    let is_meant = found.meaning > RELATED && !only_looks;
+    let names_it = scene.part.verb == Verb::Use && !scene.part.verb_word.is_empty();
+    let may_change = single || is_said || is_meant || names_it && ways::is_harmless(scene, at);
+    let leads_on = ways::leads_on(scene, at, false);
+    (is_said || leads_on || !ways::undoes(scene, at))
+        && (may_change
+            || ways::is_harmless(scene, at)
+                && (leads_on || !only_looks && scene.outline.namesakes(at).len() == 1))
 }
 
 /// After a step that did what was asked: a like control for "all", or one that the step
@@ -314,7 +332,6 @@ fn accounted(scene: &Scene, query: &Query, found: &Match) -> Vec<String> {
         }
     }
     words.extend(superlative(&scene.rest()).filter(|_| !only_object).map(|(word, _)| word));
-    words.extend(name_words.into_iter().filter(|word| word == "s"));
     words.dedup();
     words
 }

@@ -4,7 +4,7 @@ use super::fields;
 use super::goal::{Kind, Part, Verb};
 use super::scene::{Scene, aim, place};
 use crate::rank::overlap::Query;
-use crate::rank::words::{is_in, means, split};
+use crate::rank::words::{agree, is_in, means, split};
 use lopper_protocol::action::Action;
 use lopper_protocol::outline::shorten;
 use lopper_protocol::page::{BlockKind, Node, Role, State};
@@ -54,7 +54,11 @@ pub fn next(scene: &Scene) -> Option<Choice> {
             }
             _ => false,
         });
-        let unplaced = scene.values_left().any(|(_, value)| value.kind != Kind::Name);
+        let unplaced = scene.values_left().any(|(_, value)| {
+            let is_unseen = value.text.starts_with(char::is_uppercase)
+                && scene.showing(&value.text).next().is_none();
+            value.kind != Kind::Name || is_unseen && fields::may_create(scene)
+        });
         let leads_on = button.is_some_and(|at| {
             means(&scene.nodes[at].name, "next") || has_word(&scene.nodes[at].name, "continue")
         });
@@ -77,6 +81,19 @@ pub fn refusal(scene: &Scene) -> Option<String> {
         .past
         .last()
         .filter(|last| matches!(last.aim.purpose, Purpose::Commit | Purpose::Use))?;
+    // A short new line that tells the user what to do is a complaint.
+    let first = last.said.split(' ').next().unwrap_or_default();
+    let complains = has_word(first, "please select choose enter выберите введите укажите")
+        || has_word(&last.said, "найден");
+    if complains
+        && last.added.is_empty()
+        && last.said.len() < 100
+        && last.verdict == Verdict::Ok
+        && !scene.has_left(last)
+        && scene.part.verb == Verb::Do
+    {
+        return Some(format!("the page refused: {}", last.said));
+    }
     let before = scene.history.iter().rev().nth(1).filter(|it| it.aim.purpose == Purpose::Place)?;
     let invalid = scene.target_of(before).is_some_and(|at| scene.nodes[at].has(State::Invalid));
     let alerts = scene.alerts();
@@ -166,7 +183,7 @@ fn button(scene: &Scene, field: usize) -> Option<usize> {
     let leads = scene.part.values.iter().map(|it| it.head.as_str());
     let query =
         Query::new(&leads.chain([scene.part.verb_word.as_str()]).collect::<Vec<_>>().join(" "));
-    let searches = fields::is_search(&scene.nodes[field]);
+    let searches = fields::is_search(scene, field);
     let worth = |at: usize| {
         let node = &scene.nodes[at];
         let text = format!("{} {}", node.name, node.hint);
@@ -175,7 +192,12 @@ fn button(scene: &Scene, field: usize) -> Option<usize> {
         let backs_out = means(&node.name, "cancel close previous delete")
             || has_word(&node.name, "reset clear preview show forgot");
         let submits = node.input.as_deref() == Some("submit");
-        let named = query.matcher().hits(&text).any() != 0;
+        let named = query.matcher().hits(&text).any() != 0
+            || !node.name.contains(' ') && agree(&node.name, &scene.nodes[field].name);
+        let backs_out = backs_out
+            || !node.name.contains(' ')
+                && node.name.ends_with("ed")
+                && !has_word(&node.name, "proceed");
         let presses = matches!(node.role, Role::Button | Role::Generic)
             || (node.role == Role::Link && says && node.name.len() < 12);
         let backs_out =

@@ -1,14 +1,15 @@
 //! One step, decided from a page, a goal and a history alone.
 
-use super::goal::{self, Kind, Verb};
+use super::goal::{self, Kind, Value, Verb};
 use super::mind::Mind;
 use super::scene::{self, Scene};
 use super::{
     Template, answer, choose, commit, deed, entry, explore, fields, finish, gestures, obstacles,
-    stepper, ways, widgets,
+    places, stepper, widgets,
 };
 use crate::model::Model;
 use crate::rank::Ranker;
+use crate::rank::overlap::Query;
 use crate::rank::words::means;
 use anyhow::Result;
 use lopper_protocol::action::Action;
@@ -47,7 +48,8 @@ pub fn decide(ranker: &Ranker, model: &Model, step: &Replay) -> Result<Decision>
 fn choose_for_goal(mind: &mut Mind, step: &Replay) -> Result<Choice> {
     let (outline, parts) = (Outline::new(step.page), goal::parse(step.goal));
     let (history, echoes) = (&step.history[..], scene::echoes(&outline, step.goal));
-    let (entries, strip) = (entry::all(&outline), ways::strip(&step.page.nodes));
+    let entries = entry::all(&outline);
+    let tabs = places::unmarked(&outline, &entries);
     let first = history.last().map_or(0, |past| past.aim.part);
     for (number, part) in parts.iter().enumerate().skip(first) {
         let past = history.iter().filter(|past| past.aim.part == number).collect();
@@ -62,7 +64,7 @@ fn choose_for_goal(mind: &mut Mind, step: &Replay) -> Result<Choice> {
             past,
             echoes: &echoes,
             entries: &entries,
-            strip: strip.clone(),
+            tabs: &tabs,
         };
         match choose_for_part(mind, &scene)? {
             Some(Choice::Done { .. }) if number + 1 < parts.len() && !step.options.single => {}
@@ -92,7 +94,10 @@ fn choose_for_part(mind: &mut Mind, scene: &Scene) -> Result<Option<Choice>> {
                 interrupted && scene.past.last().is_some_and(|it| it.verdict == Verdict::Failed)
             })
         };
-        obstacles::cookie_banner(scene).or_else(|| widgets::assist(scene)).or_else(stray)
+        obstacles::cookie_banner(scene)
+            .or_else(|| widgets::assist(scene))
+            .or_else(stray)
+            .or_else(|| places::visit(scene))
     };
     if let Some(choice) = (!single).then(eager).flatten() {
         return Ok(Some(choice));
@@ -116,7 +121,9 @@ fn choose_for_part(mind: &mut Mind, scene: &Scene) -> Result<Option<Choice>> {
     }
     let missing = missing(scene);
     if missing.is_none() {
-        return Ok(choose::follow_up(scene).filter(|_| !is_deed || scene.part.count > 1));
+        return Ok(choose::follow_up(scene).filter(|_| {
+            !is_deed || scene.part.count > 1 && scene.achieved(&[Purpose::Open]).next().is_none()
+        }));
     }
     let choice = match () {
         () if is_deed => deed::next(mind, scene)?.or_else(|| commit::asked_for(scene)),
@@ -168,7 +175,14 @@ fn missing(scene: &Scene) -> Option<String> {
     let sent = scene.achieved(&[Purpose::Commit]).any(|past| sends(&past));
     let fills = matches!(part.verb, Verb::Type | Verb::Set | Verb::Change | Verb::Search);
     let mut left = scene.values_left().map(|(_, value)| value);
-    if let Some(value) = left.find(|it| it.kind != Kind::Name || it.quoted || !(sent || fills)) {
+    let is_plain =
+        |it: &Value| !it.text.contains(|c: char| c.is_uppercase() || c.is_numeric() || c == '@');
+    if let Some(value) = left.find(|it| {
+        it.kind != Kind::Name
+            || it.quoted
+            || it.lead == "and" && !is_plain(it)
+            || !(sent || fills || is_plain(it))
+    }) {
         return Some(format!("{:?}, for: {}", value.text, part.text));
     }
     let undone = match part.verb {
@@ -189,6 +203,19 @@ fn missing(scene: &Scene) -> Option<String> {
             scene.achieved(&[Purpose::Place, Purpose::Assist]).next().is_none()
                 && last.aim.purpose != Purpose::Use
         }
+        // A wish is not met by a control that has only one of its words, while the page has the others.
+        Verb::Use if part.verb_word.is_empty() => {
+            let left = Query::new(&scene.rest());
+            let mut words = left.having(left.telling());
+            !last.aim.words.is_empty()
+                && last.aim.purpose == Purpose::Use
+                && !last.added.is_empty()
+                && words.any(|it| {
+                    scene
+                        .showing(&it.text)
+                        .any(|at| scene.nodes[at].role.is_control() && scene.is_new_since(last, at))
+                })
+        }
         _ => false,
     };
     let unranked =
@@ -199,7 +226,8 @@ fn missing(scene: &Scene) -> Option<String> {
         && entries.next_back().is_some_and(|it| it.aim.purpose == Purpose::Open);
     let undone = undone || only_opened;
     let has_more = part.verb == Verb::Do && (unranked || deed::has_more(scene));
-    (undone || has_more || finish::is_pending(scene)).then(|| part.text.clone())
+    (undone || has_more || finish::is_pending(scene) || finish::last_button(scene).is_some())
+        .then(|| part.text.clone())
 }
 
 /// The same action on a page in the same state can only lead to the same place again.

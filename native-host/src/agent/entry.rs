@@ -4,7 +4,7 @@ use super::goal::Kind;
 use super::mind::Mind;
 use super::scene::Scene;
 use crate::rank::overlap::Query;
-use crate::rank::words::{agree, ordinal, split};
+use crate::rank::words::{agree, ordinal, spelled_number, split};
 use lopper_protocol::outline::{Outline, shorten};
 use lopper_protocol::page::{BlockKind, Node, Role};
 use std::ops::Range;
@@ -75,7 +75,8 @@ pub fn named(scene: &Scene) -> Vec<Entry> {
         .filter(is_new)
         .fold(part.text.clone(), |text, it| text.replacen(&it.text, "", 1));
     let query = Query::new(&text);
-    let telling = query.telling() & !query.bits(|word| word.text == part.verb_word);
+    let telling = query.telling()
+        & !query.bits(|word| word.text == part.verb_word || spelled_number(&word.text).is_some());
     let names: Vec<u64> = (part.values.iter().filter(|it| !is_new(it)))
         .map(|name| split(&name.text))
         .map(|words| query.bits(|word| words.contains(&word.text)) & telling)

@@ -5,7 +5,7 @@ use super::fields::{is_search, may_create};
 use super::goal::{Kind, Verb};
 use super::mind::Mind;
 use super::scene::{Scene, aim, place};
-use super::{entry, ways};
+use super::{answer, entry, places, ways};
 use crate::rank::Match;
 use crate::rank::overlap::is_role_word;
 use crate::rank::words::{is_filler, means, split};
@@ -38,10 +38,9 @@ pub fn next(mind: &mut Mind, scene: &Scene) -> Option<Choice> {
         .filter(|(_, it)| it.kind == Kind::Name)
         .map(|(_, it)| it.text.as_str())
         .collect();
-    let absent = names
-        .iter()
-        .find(|name| scene.showing(name).next().is_none())
-        .filter(|_| !may_create(scene));
+    let absent = names.iter().find(|name| scene.showing(name).next().is_none()).filter(|_| {
+        !may_create(scene) || !scene.part.subject.is_empty() || super::finish::is_booking(scene)
+    });
     let ranking = mind
         .rank(scene.outline, &scene.rest(), |at| scene.is_open(at) && ways::is_harmless(scene, at));
     let of_names =
@@ -101,7 +100,11 @@ pub fn next(mind: &mut Mind, scene: &Scene) -> Option<Choice> {
             first(&|it| {
                 let is_promising =
                     it.score > PROMISING && links < MOST_LINKS && it.words.near & of_names == 0;
-                let only_reads = scene.part.verb == Verb::Ask && is_small;
+                let only_reads = is_small
+                    && (scene.part.verb == Verb::Ask
+                        || is_deed
+                            && scene.entry_of(it.index).is_none_or(|it| it.len() == 1)
+                            && entries.is_empty());
                 scene.nodes[it.index].role == Role::Link && (is_promising || only_reads)
             })
         })
@@ -119,14 +122,19 @@ fn hover_instead(scene: &Scene) -> Option<Choice> {
 
 /// Opens the entry that a question is about, unless the list itself has all that is asked.
 pub fn entry_asked_about(scene: &Scene) -> Option<Choice> {
+    let is_folded = |&at: &usize| {
+        scene.nodes[at].has(State::Collapsed) && scene.is_open(at) && !ways::is_menu(scene, at)
+    };
+    let mut named = scene.part.values.iter().flat_map(|it| scene.showing(&it.text));
+    if let Some(at) = named.find(is_folded) {
+        return Some(scene.click(at, Purpose::Open));
+    }
     let entry = entry::named(scene).into_iter().next()?;
-    let is_listed = super::answer::look_up(scene, &scene.part.text).is_some();
-    let is_first = scene.achieved(&[Purpose::Open]).next().is_none();
-    let is_short = scene.text(entry.nodes.clone()).len() < 100
-        && scene.outline.heading(entry.nodes.end).is_none_or(|at| !entry.nodes.contains(&at));
-    (is_first && is_short && !is_listed && !super::answer::has_passage(scene))
-        .then(|| ways::into(scene, &entry))
-        .flatten()
+    let is_listed =
+        answer::look_up(scene, &scene.part.text).is_some() || answer::has_passage(scene);
+    let is_first = scene.achieved(&[Purpose::Open]).all(|past| places::was_visit(scene, past));
+    (is_first && !is_listed && scene.text(entry.nodes.clone()).len() < 100)
+        .then(|| ways::into(scene, &entry))?
 }
 
 /// The part of the site in which the model expects the answer.
@@ -201,8 +209,8 @@ pub fn search(scene: &Scene, name: Option<&str>) -> Option<Choice> {
     let typed = scene.past.iter().rfind(searched);
     let action = match typed {
         None => {
-            let (at, _) =
-                scene.page().controls().find(|(at, node)| is_search(node) && scene.is_open(*at))?;
+            let at =
+                (0..scene.nodes.len()).find(|&at| is_search(scene, at) && scene.is_open(at))?;
             Action::Fill { r#ref: place(at), text: name?.trim_end_matches("'s").to_owned() }
         }
         Some(typed) if scene.past.last() == Some(typed) => {
@@ -229,7 +237,19 @@ fn further(scene: &Scene, tries: &[&Past], by_name: bool) -> Option<Choice> {
             .iter()
             .any(|it| it.key == (node.document, node.element) && it.verdict != Verdict::Ok);
         let in_form = scene.within(at, BlockKind::Form).is_some() && node.role == Role::Button;
-        (more || (by_name && means(&node.name, "next") && node.name.len() < 16))
+        // Without a Next, the page after those that were tried goes by its number.
+        let pages = tries
+            .iter()
+            .filter(|it| it.mark.split(' ').nth(1).is_some_and(|name| name.parse::<u32>().is_ok()));
+        let is_numbered = node.name == (pages.count() + 2).to_string()
+            && at > 0
+            && scene.nodes[at - 1].name.parse()
+                == Ok(node.name.parse::<u32>().unwrap_or(0).saturating_sub(1));
+        let has_next = || scene.page().controls().any(|(_, it)| means(&it.name, "next"));
+        (more
+            || by_name
+                && (means(&node.name, "next") && node.name.len() < 16
+                    || is_numbered && !has_next()))
             && !stuck
             && !in_form
             && !node.has(State::Disabled)

@@ -17,7 +17,7 @@ use lopper_protocol::trace::{Aim, Choice, Purpose};
 const SAME_MEANING: f32 = 0.5;
 /// Two fields closer than this are put to the model.
 const CLOSE: f32 = 0.2;
-const CURRENCIES: [char; 4] = ['$', '€', '£', '₽'];
+const UNITS: [char; 6] = ['$', '€', '£', '₽', '%', '°'];
 
 /// The next value that has a place on this page.
 pub fn place(mind: &mut Mind, scene: &Scene) -> Result<Option<Choice>> {
@@ -74,17 +74,23 @@ pub fn place(mind: &mut Mind, scene: &Scene) -> Result<Option<Choice>> {
 
 /// Whether the part may bring a new thing into being, whose name the page cannot yet show.
 pub fn may_create(scene: &Scene) -> bool {
-    let makes = "make write post comment send reply respond answer invite register sign subscribe \
+    let makes = "write dm message post comment send reply respond answer invite register sign subscribe \
         book order reserve leave log напиши отправь ответь забронируй войди";
     let to_cart = means(&scene.part.text, "cart");
     (means(&scene.part.verb_word, "add") || is_in(makes, &scene.part.verb_word)) && !to_cart
 }
 
-pub fn is_search(node: &Node) -> bool {
+/// Whether the field says that it searches, or the button after it does.
+pub fn is_search(scene: &Scene, at: usize) -> bool {
+    let node = &scene.nodes[at];
+    let stands_alone = at == 0 || !scene.nodes[at - 1].role.is_field();
+    let button = scene.nodes.get(at + 1).filter(|next| stands_alone && next.role.is_control());
+    let is_sent_by = button.is_some_and(|it| means(&it.name, "search") && !it.name.contains(' '));
     let says = |text: &str| {
         means(text, "search") || split(text).iter().any(|word| is_in("filter find", word))
     };
-    node.is_editable() && (node.role == Role::Searchbox || says(&node.name) || says(&node.hint))
+    node.is_editable()
+        && (node.role == Role::Searchbox || says(&node.name) || says(&node.hint) || is_sent_by)
 }
 
 pub fn put(scene: &Scene, at: usize, text: String, value: Option<usize>) -> Choice {
@@ -99,8 +105,10 @@ pub fn put(scene: &Scene, at: usize, text: String, value: Option<usize>) -> Choi
     let action = match node.input.as_deref() {
         Some("date") => Action::Fill { r#ref, text: Date::parse(&text).map_or(text, Date::iso) },
         Some("time") => Action::Fill { r#ref, text: date::time(&text).unwrap_or(text) },
-        _ if is_amount(&text) && (node.role == Role::Spinbutton || asks_amount(node)) => {
-            Action::Fill { r#ref, text: text.trim_matches(CURRENCIES).to_owned() }
+        _ if is_amount(&text)
+            && (matches!(node.role, Role::Spinbutton | Role::Slider) || asks_amount(node)) =>
+        {
+            Action::Fill { r#ref, text: number(&text).to_owned() }
         }
         // A read-only field is filled through what a click on it opens.
         _ if node.has(State::Readonly) && Date::parse(&text).is_some() => Action::Click { r#ref },
@@ -130,7 +138,7 @@ fn fields_for(mind: &mut Mind, scene: &Scene, value: &Value) -> Vec<Match> {
             || node.role == Role::Slider
             || (is_date && node.role == Role::Textbox))
             && scene.is_open(at)
-            && (searches || !is_search(node))
+            && (searches || !is_search(scene, at))
             && (!filled || part.verb != Verb::Type || !node.name.is_empty())
             && node.input.as_deref() != Some("file")
             && !super::entry::is_another_s(scene, at)
@@ -153,7 +161,9 @@ fn fields_for(mind: &mut Mind, scene: &Scene, value: &Value) -> Vec<Match> {
     let shown = value.kind == Kind::Name && scene.showing(&value.text).next().is_some();
     let verb = ranking.query.bits(|word| word.text == part.verb_word && part.verb != Verb::Search);
     let head = Query::new(&value.head);
-    let begun = scene.achieved(&[Purpose::Use, Purpose::Open, Purpose::Place]).next_back();
+    let begun = scene
+        .achieved(&[Purpose::Use, Purpose::Open, Purpose::Place])
+        .rfind(|it| !super::places::was_visit(scene, it));
     ranking.matches.retain_mut(|found| {
         let node = &scene.nodes[found.index];
         let shape = shape_fit(value, node);
@@ -164,18 +174,36 @@ fn fields_for(mind: &mut Mind, scene: &Scene, value: &Value) -> Vec<Match> {
         found.score += shape
             + 0.6 * f32::from(led || adjacent)
             + 0.1 * f32::from(is_new)
-            + 0.5 * f32::from(searches && is_search(node))
+            + 0.5 * f32::from(searches && is_search(scene, found.index))
             + f32::from(empty) * if value.kind == Kind::Described { 2.0 } else { 0.03 };
         let labelled = led
             || shape > 0.0
             || found.words.own & telling & !verb != 0
             || (found.words.near & telling & !verb != 0 && scene.entry_of(found.index).is_some())
-            || found.meaning > SAME_MEANING;
+            || found.meaning
+                > if node.role == Role::Slider { SAME_MEANING * 0.6 } else { SAME_MEANING };
         let names_other = scene.nodes[found.index].name.len() > 2 && part.verb != Verb::Type;
         let mut others = scene.values_left().filter(|(_, it)| it.kind == Kind::Name && it.quoted);
         let holds_old = others.clone().any(|(_, old)| node.value.as_ref() == Some(&old.text));
         found.score += f32::from(holds_old);
         let allowed = match (value.kind, part.verb) {
+            // What a field holds is overwritten only where the goal names that field.
+            (_, Verb::Do | Verb::Change)
+                if !empty
+                    && (part.verb == Verb::Do || count > 1 && !holds_old && !labelled)
+                    && node.is_editable()
+                    && shape <= 0.0
+                    && !led
+                    && found.words.name.any() & telling == 0 =>
+            {
+                false
+            }
+            // To delete or pin something is never to write it.
+            (_, Verb::Do)
+                if begun.is_none() && means(&part.verb_word, "delete cancel favorite pin") =>
+            {
+                false
+            }
             // "Rename X to Y" is typed only where X stands.
             (Kind::Name, Verb::Change) if value.quoted => false,
             // A list holds what there is already, so it takes a text only if the goal names it.
@@ -201,10 +229,15 @@ fn fields_for(mind: &mut Mind, scene: &Scene, value: &Value) -> Vec<Match> {
                 begun.is_some() && value.lead_is_address() && labelled
             }
             (Kind::Name, Verb::Do) => {
-                labelled || (empty && (is_new || (may_create(scene) && count == 1)))
+                labelled
+                    || (empty
+                        && (is_new && (value.quoted || count == 1 || value.lead_is_address())
+                            || (may_create(scene) && count == 1)))
             }
             (Kind::Name, _) => labelled,
-            (_, Verb::Search) => labelled || is_search(node) || count == 1 && node.name.is_empty(),
+            (_, Verb::Search) => {
+                labelled || is_search(scene, found.index) || count == 1 && node.name.is_empty()
+            }
             (_, Verb::Do) => {
                 labelled || is_new || (count == 1 && may_create(scene) && !names_first(scene))
             }
@@ -254,7 +287,8 @@ pub fn shape_fit(value: &Value, node: &Node) -> f32 {
         "date" => must(is_date, 0.6),
         "time" => must(date::time(text).is_some(), 0.6),
         _ if is_amount(text) && asks_amount(node) => 0.4,
-        _ if matches!(node.role, Role::Spinbutton | Role::Slider) => must(is_amount(text), 0.15),
+        _ if node.role == Role::Slider => must(is_amount(text), 0.0),
+        _ if node.role == Role::Spinbutton => must(is_amount(text), 0.15),
         _ if is_date && (says("date datepicker дата") || node.has(State::Readonly)) => 0.6,
         _ if is_email && (input == "email" || means(&node.name, "email")) => 0.5,
         _ if is_known && (input == "email" || split(&node.name) == ["email"]) => -0.3,
@@ -271,7 +305,14 @@ pub fn shape_fit(value: &Value, node: &Node) -> f32 {
 }
 
 fn is_amount(text: &str) -> bool {
-    text.trim_matches(CURRENCIES).parse::<f64>().is_ok()
+    text.split(' ').count() <= 4
+        && number(text).parse::<f64>().is_ok()
+        && date::time(text).is_none()
+}
+
+/// The first word, without its unit.
+fn number(text: &str) -> &str {
+    text.split(' ').next().unwrap_or_default().trim_matches(UNITS)
 }
 
 fn asks_amount(field: &Node) -> bool {

@@ -11,7 +11,7 @@ use lopper_protocol::report::Verdict;
 use lopper_protocol::trace::{Choice, Past, Purpose};
 
 const AGREEING: &str = "ok okay yes confirm да ок подтвердить подтверждаю";
-pub const BUYING: &str = "book buy order checkout";
+const BUYING: &str = "book reserve buy order checkout закажи забронируй купи оформи";
 const REFUSING: &str = "no not keep back never нет назад оставить";
 const DOUBTING: &str = "sure confirm review undone уверены подтвердите";
 /// More new controls than this are another view, and no question.
@@ -51,8 +51,7 @@ pub fn is_pending(scene: &Scene) -> bool {
         && controls.iter().any(|&at| scene.nodes[at].is_editable())
         && controls.iter().any(|&at| means(&scene.nodes[at].name, "save submit cancel"));
     let is_menu = controls.iter().any(|&at| scene.within(at, BlockKind::Menu).is_some());
-    let waits =
-        is_form || is_menu || open_question(scene).is_some() || last_button(scene).is_some();
+    let waits = is_form || is_menu || open_question(scene).is_some();
     scene.number + 1 == scene.parts.len() && waits
 }
 
@@ -68,10 +67,13 @@ pub fn open_question<'a>(scene: &'a Scene) -> Option<&'a str> {
     scene.achieved(&[Purpose::Use, Purpose::Commit]).rfind(asks).map(|past| past.said.as_str())
 }
 
+pub fn is_booking(scene: &Scene) -> bool {
+    is_in(BUYING, &scene.part.verb_word)
+}
+
 /// A purchase takes more than its first button: the one that the deed led to, and that sends it.
 pub fn last_button(scene: &Scene) -> Option<usize> {
-    let first =
-        scene.achieved(&[Purpose::Use]).next().filter(|_| is_in(BUYING, &scene.part.verb_word))?;
+    let first = scene.achieved(&[Purpose::Use]).next().filter(|_| is_booking(scene))?;
     let sends = |&(at, node): &(usize, &Node)| {
         node.role != Role::Link
             && scene.is_open(at)
@@ -95,12 +97,14 @@ pub fn save(scene: &Scene) -> Option<Choice> {
     let wants_outcome = scene.parts.iter().any(|it| !names_steps(it.verb, &it.verb_word));
     let form = scene.within(field, BlockKind::Form);
     let saves = |&(at, node): &(usize, &Node)| {
+        let first = node.name.split(' ').next().unwrap_or_default();
         matches!(node.role, Role::Button | Role::Generic)
-            && means(node.name.split(' ').next().unwrap_or_default(), "save")
+            && (means(first, "save") || has_word(first, "update"))
             && scene.is_open(at)
             && scene.outline.namesakes(at).len() == 1
             && (form.is_none() || scene.within(at, BlockKind::Form) == form)
             && (node.name.split(' ').count() == 1
+                || has_word(first, "update")
                 || has_word(&node.name, "changes settings preferences profile изменения настройки"))
     };
     let (at, _) = scene.page().controls().find(saves)?;

@@ -29,7 +29,7 @@ pub fn stated(mind: &mut Mind, scene: &Scene) -> Result<Option<Choice>> {
     let lists = |at: usize| scene.nodes[at].options.iter().any(|it| reads_as(it, &value.text));
     let takes = |at: usize| {
         let node = &scene.nodes[at];
-        let typed = node.is_editable() && !is_search(node) && shape_fit(value, node) >= 0.0;
+        let typed = node.is_editable() && !is_search(scene, at) && shape_fit(value, node) >= 0.0;
         scene.is_open(at) && !node.has(State::Secret) && (typed || lists(at))
     };
     let mut matches = mind.rank(scene.outline, &scene.part.text, takes).matches;
@@ -53,7 +53,7 @@ pub fn place(mind: &mut Mind, scene: &Scene) -> Result<Option<Choice>> {
         let node = &scene.nodes[at];
         node.is_editable()
             && scene.is_open(at)
-            && !is_search(node)
+            && !is_search(scene, at)
             && !node.has(State::Secret)
             && node.value.as_deref().is_none_or(str::is_empty)
             && !node.name.is_empty()

@@ -29,7 +29,18 @@ pub fn option(scene: &Scene) -> Option<Choice> {
             let words = heading_words(option);
             let is_label = split(option).iter().all(|it| is_filler(it) || scene.is_accounted(it))
                 || stems(&node.name).ends_with(&stems(option));
-            !words.is_empty() && !is_label && goal[1..].windows(words.len()).any(|run| run == words)
+            // A person goes by a first name that only one option has.
+            let begins = |option: &str, name: &str| {
+                option.strip_prefix(name).is_some_and(|rest| rest.starts_with(' '))
+            };
+            let is_called = part
+                .values
+                .iter()
+                .filter(|it| it.lead_is_address() && begins(option, &it.text))
+                .any(|it| node.options.iter().filter(|other| begins(other, &it.text)).count() == 1);
+            !words.is_empty()
+                && !is_label
+                && (is_called || goal[1..].windows(words.len()).any(|run| run == words))
         };
         // In "from savings", the word before the option names its list.
         let is_led = |option: &str| {

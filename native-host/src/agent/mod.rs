@@ -18,6 +18,7 @@ mod leftover;
 mod lists;
 mod mind;
 mod obstacles;
+mod places;
 mod run;
 mod scene;
 mod stepper;

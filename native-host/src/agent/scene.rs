@@ -28,7 +28,7 @@ pub struct Scene<'a> {
     /// The nodes of each row, card and item.
     pub entries: &'a [Range<usize>],
     /// The controls that serve as tabs without saying so.
-    pub strip: Range<usize>,
+    pub tabs: &'a [usize],
 }
 
 impl Scene<'_> {
@@ -156,7 +156,7 @@ impl Scene<'_> {
                 .achieved(&[Purpose::Place, Purpose::Assist])
                 .any(|it| it.aim.value == Some(*at));
             let named = matches!(value.kind, Kind::Name | Kind::Item)
-                && split(&value.text).iter().all(|word| self.is_accounted(word));
+                && split(&value.text).iter().all(|word| word == "s" || self.is_accounted(word));
             !placed && !named
         })
     }

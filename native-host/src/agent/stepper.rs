@@ -3,21 +3,10 @@
 use super::entry;
 use super::goal::Verb;
 use super::scene::{Scene, aim, place};
-use crate::rank::words::{means, split};
+use crate::rank::words::{means, spelled_number, split};
 use lopper_protocol::action::Action;
 use lopper_protocol::trace::{Aim, Choice, Purpose};
 
-const NUMBERS: [&str; 9] = [
-    "two два две",
-    "three три",
-    "four четыре",
-    "five пять",
-    "six шесть",
-    "seven",
-    "eight",
-    "nine",
-    "ten",
-];
 const MOST_PRESSES: i64 = 20;
 
 /// None if the part is about no such count; otherwise the next press, or none if it is right.
@@ -42,15 +31,9 @@ pub fn next(scene: &Scene) -> Option<Option<Choice>> {
     })?;
     let words = split(&scene.part.text);
     let number = |word: &String| {
-        let spelled = || {
-            NUMBERS
-                .iter()
-                .position(|it| crate::rank::words::is_in(it, word))
-                .map(|at| at as i64 + 2)
-        };
         word.parse()
             .ok()
-            .or_else(spelled)
+            .or_else(|| spelled_number(word))
             .filter(|_| !entry.words.contains(word) || *word == shown.to_string())
     };
     let (at, asked) = words.iter().enumerate().find_map(|(at, word)| Some((at, number(word)?)))?;

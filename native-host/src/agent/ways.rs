@@ -1,13 +1,14 @@
 //! The controls that only lead somewhere, and the ways into an entry of a list.
 
+use super::commit::has_word;
 use super::entry::Entry;
 use super::goal::{Kind, Verb};
 use super::scene::{Scene, aim, place, reads_as};
 use crate::rank::words::{means, split};
 use lopper_protocol::action::Action;
 use lopper_protocol::page::{BlockKind, Role, State};
-use lopper_protocol::trace::{Aim, Choice, Purpose};
-use std::ops::Range;
+use lopper_protocol::report::Verdict;
+use lopper_protocol::trace::{Aim, Choice, Past, Purpose};
 
 /// Whether the control shows more and does nothing. A link that has the deed's verb may do it.
 pub fn leads_on(scene: &Scene, at: usize, has_verb: bool) -> bool {
@@ -19,9 +20,11 @@ pub fn leads_on(scene: &Scene, at: usize, has_verb: bool) -> bool {
 /// Whether the control shows another part of this page: a tab, a section or a menu.
 pub fn unfolds(scene: &Scene, at: usize) -> bool {
     let node = &scene.nodes[at];
-    let folds = node.has(State::Collapsed) || node.has(State::Expanded);
+    let folds = node.has(State::Collapsed)
+        || node.has(State::Expanded)
+        || node.name.ends_with(['▾', '▼', '⌄']) && node.name.contains(char::is_alphabetic);
     !node.role.is_field()
-        && (folds || node.role == Role::Tab || is_menu(scene, at) || scene.strip.contains(&at))
+        && (folds || node.role == Role::Tab || is_menu(scene, at) || scene.tabs.contains(&at))
 }
 
 pub fn is_menu(scene: &Scene, at: usize) -> bool {
@@ -35,40 +38,36 @@ pub fn is_menu(scene: &Scene, at: usize) -> bool {
         && (means(&text, "menu") || split(&text).iter().any(|it| it == "actions"))
 }
 
+/// Whether the control deletes or cancels, though the part asks for neither.
+pub fn undoes(scene: &Scene, at: usize) -> bool {
+    let node = &scene.nodes[at];
+    let asked = means(scene.part.clause(), "delete cancel close");
+    means(&node.name, "delete cancel") && !asked && !node.role.is_checkable()
+}
+
+pub fn is_risky(scene: &Scene, at: usize) -> bool {
+    let click = Action::Click { r#ref: place(at) };
+    crate::guard::risk::assess(&click, scene.page(), Some(&scene.nodes[at])).is_some()
+}
+
 /// Looking around must change nothing.
 pub fn is_harmless(scene: &Scene, at: usize) -> bool {
     let node = &scene.nodes[at];
     let is_shown =
         [State::Current, State::Selected, State::Expanded].iter().any(|it| node.has(*it));
-    let click = Action::Click { r#ref: place(at) };
+    // The goal has said where to look.
+    let strays = scene.tabs.contains(&at)
+        && scene
+            .past
+            .iter()
+            .any(|it| super::places::was_visit(scene, it) && it.verdict == Verdict::Ok);
     let is_inert = || {
         node.input.as_deref() != Some("submit")
             && !means(&node.name, "delete logout submit save add download")
-            && crate::guard::risk::assess(&click, scene.page(), Some(node)).is_none()
+            && !is_risky(scene, at)
     };
-    let is_here = node.role == Role::Link
-        && scene
-            .page()
-            .title
-            .split(['·', '|', '–', '—'])
-            .next()
-            .is_some_and(|it| it.trim() == node.name);
-    !node.role.is_checkable() && !is_shown && !is_here && (unfolds(scene, at) || is_inert())
-}
-
-/// Tabs that are not marked as such: the page's first run of like controls with a current one.
-pub fn strip(nodes: &[lopper_protocol::page::Node]) -> Range<usize> {
-    let Some(current) = nodes.iter().position(|it| it.has(State::Current) && it.role != Role::Link)
-    else {
-        return 0..0;
-    };
-    let is_like = |at: &usize| {
-        nodes[*at].role == nodes[current].role
-            && (0..2).any(|axis| nodes[*at].bounds[axis].abs_diff(nodes[current].bounds[axis]) < 4)
-    };
-    let start = (0..current).rev().take_while(is_like).last().unwrap_or(current);
-    let end = (current..nodes.len()).take_while(is_like).last().unwrap_or(current) + 1;
-    if end - start > 1 { start..end } else { 0..0 }
+    !(node.role.is_checkable() || is_shown || strays || super::places::is_here(scene, at))
+        && (unfolds(scene, at) && !scene.tabs.contains(&at) || is_inert())
 }
 
 pub fn is_opened(scene: &Scene, entry: &Entry) -> bool {
@@ -88,9 +87,17 @@ pub fn tick(scene: &Scene, entry: &Entry) -> Option<Choice> {
     Some(open(scene, entry, Action::Check { r#ref: place(at) }))
 }
 
+pub fn was_tick(past: &Past) -> bool {
+    past.aim.purpose == Purpose::Open && matches!(past.action, Action::Check { .. })
+}
+
 /// The next way to what can be done with the entry, or is known of it.
 pub fn into(scene: &Scene, entry: &Entry) -> Option<Choice> {
     let asks = scene.part.verb == Verb::Ask;
+    let informs = |&at: &usize| {
+        scene.nodes[at].name == "ⓘ"
+            || has_word(&scene.nodes[at].name, "info details view подробнее")
+    };
     let usable = || {
         entry.nodes.clone().filter(|&at| {
             scene.is_open(at)
@@ -112,7 +119,8 @@ pub fn into(scene: &Scene, entry: &Entry) -> Option<Choice> {
         .or_else(|| usable().find(|&at| unfolds(scene, at) && !(asks && is_menu(scene, at))))
         .or_else(|| usable().find(bears_name))
         .or_else(|| usable().find(|at| is_title(at) && scene.nodes[*at].role == Role::Link))
-        .or_else(|| usable().find(|at| edits(at) && !asks));
+        .or_else(|| usable().find(informs))
+        .or_else(|| usable().find(|at| edits(at) && !asks && !is_opened(scene, entry)));
     found.map(|at| open(scene, entry, Action::Click { r#ref: place(at) }))
 }
 
@@ -147,6 +155,5 @@ pub fn hover(scene: &Scene, entry: &Entry) -> Option<Choice> {
 }
 
 fn open(scene: &Scene, entry: &Entry, action: Action) -> Choice {
-    let words = entry.words.iter().cloned().chain(["s".into()]).collect();
-    scene.act(action, Aim { words, ..aim(Purpose::Open) })
+    scene.act(action, Aim { words: entry.words.clone(), ..aim(Purpose::Open) })
 }

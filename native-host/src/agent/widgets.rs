@@ -50,7 +50,7 @@ fn suggestion(scene: &Scene) -> Option<Choice> {
     };
     let at = (0..scene.nodes.len()).filter(is_offered).min_by_key(closeness)?;
     let aim = Aim { value: other_in(&scene.nodes[at].name), ..aim(Purpose::Assist) };
-    (!super::fields::is_search(&scene.nodes[field]))
+    (!super::fields::is_search(scene, field))
         .then(|| scene.act(Action::Click { r#ref: place(at) }, aim))
 }
 

@@ -74,6 +74,9 @@ const MEANINGS: &[&str] = &[
     "pay оплатить оплати",
     "move переместить перемести перенеси",
     "older earlier",
+    "pin закрепить закрепи",
+    "mute silence",
+    "restore undelete unarchive recover восстановить восстанови",
 ];
 
 /// Two words that are one in a label or a goal.
@@ -187,6 +190,22 @@ pub fn agree(one: &str, other: &str) -> bool {
     stems(one)
         .iter()
         .any(|it| others.iter().any(|other| it == other || meanings(it) & meanings(other) != 0))
+}
+
+/// The number, from two to ten, that a word spells.
+pub fn spelled_number(word: &str) -> Option<i64> {
+    let numbers = [
+        "two два две",
+        "three три",
+        "four четыре",
+        "five пять",
+        "six шесть",
+        "seven семь",
+        "eight восемь",
+        "nine девять",
+        "ten десять",
+    ];
+    numbers.iter().position(|line| is_in(line, word)).map(|at| at as i64 + 2)
 }
 
 /// The place that a word such as "third", "3rd" or "last" names: from 1, or -1 for the last.

@@ -35,12 +35,27 @@ pub struct Part {
     pub forbidden: Vec<String>,
 }
 
+impl Part {
+    /// The text without what an earlier clause said.
+    pub fn clause(&self) -> &str {
+        &self.text[self.subject.len()..]
+    }
+}
+
 pub fn parse(goal: &str) -> Vec<Part> {
     let mut clauses = clauses(phrasing::plain(tokenize(goal)));
     let forbidden =
         clauses.iter().filter_map(|it| phrasing::reservation(it)).filter(|it| !it.is_empty());
     let forbidden: Vec<String> = forbidden.map(str::to_owned).collect();
     clauses.retain(|clause| phrasing::reservation(clause).is_none());
+    // "It is in the archive" goes with the request before it.
+    if let [.., before, last] = &mut clauses[..]
+        && phrasing::is_remark(last)
+        && last[0].is("it it's they they're")
+    {
+        before.append(last);
+        clauses.pop();
+    }
     let (mut parts, mut subject) = (Vec::new(), Vec::new());
     for (at, clause) in clauses.iter().enumerate() {
         let next = clauses.get(at + 1).and_then(|next| verbs::verb(next));

@@ -27,7 +27,8 @@ const PHRASAL: &[(&str, &str, &str)] = &[
     ("i|we don't want|need", "", "disable"), ("i|we no longer want|need", "", "disable"),
     ("не хочу", "", "disable"), ("give|bring me", "", "show"), ("take me to", "", "open"),
     ("let me see", "", "show"), ("make sure", "", "ensure"), ("сделай так", "", "ensure"),
-    ("check out", "", "checkout"), ("make|file|raise a|an", "", "create"),
+    ("check out", "", "checkout"), ("call", "off", "cancel"), ("tick|check|cross", "off", "complete"), ("bring|turn", "up|down", "change"),
+    ("bring|get|put", "back", "restore"), ("make|file|raise a|an", "", "create"),
     ("open|start a new", "", "create"), ("set up a|an", "", "create"),
 ];
 const PRONOUNS: &str = "it them those that him her his their there one его ее её их это";
@@ -61,6 +62,15 @@ pub fn plain(tokens: Vec<Token>) -> Vec<Token> {
             kept.push(Token { commands: std::mem::take(&mut commands), ..rest[0].clone() });
             at += 1;
         }
+    }
+    // A request is no question, however it ends.
+    for sentence in kept.split_inclusive_mut(|it| ".!?".contains(it.stop)) {
+        let is_request = sentence.iter().any(|it| it.commands);
+        sentence
+            .last_mut()
+            .filter(|it| is_request && it.stop == '?')
+            .into_iter()
+            .for_each(|it| it.stop = '.');
     }
     kept
 }
@@ -127,8 +137,12 @@ pub fn is_imperative(tokens: &[Token]) -> bool {
 }
 
 fn is_wish(clause: &[Token]) -> bool {
-    let wishes =
-        ["i|we want|need|prefer", "i'd|we'd like|love|prefer", "i|we would like|love|prefer"];
+    let wishes = [
+        "i|we want|need|prefer",
+        "i|we do|also want|need",
+        "i'd|we'd like|love|prefer",
+        "i|we would like|love|prefer",
+    ];
     wishes.iter().any(|it| length_of(it, clause).is_some())
 }
 
@@ -140,7 +154,11 @@ fn phrasal(clause: &[Token]) -> Option<(usize, Option<usize>, &'static str)> {
         let at =
             (length..sentence.len()).find(|&at| length_of(particle, &sentence[at..]).is_some());
         // In "switch to Go on this page", it is a preposition.
-        let is_apart = |&at: &usize| particle != "on" || at == length || at + 1 == sentence.len();
+        let is_apart = |&at: &usize| {
+            !["on", "up|down"].contains(&particle)
+                || sentence.get(at + 1).is_some_and(|it| it.is("to") && particle != "on")
+                || particle == "on" && (at == length || at + 1 == sentence.len())
+        };
         let at = at.filter(is_apart);
         (particle.is_empty() || at.is_some()).then_some((
             length,

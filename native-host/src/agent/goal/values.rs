@@ -76,6 +76,11 @@ pub fn values(tokens: &[Token], verb: Verb, start: usize) -> Vec<Value> {
         let quoted = span.len() == 1 && tokens[span.start].is_quoted();
         let text =
             if quoted { tokens[span.start].text.clone() } else { spell(&tokens[span.clone()]) };
+        let text = if *kind == Kind::Name && !quoted {
+            text.trim_end_matches(['?', '!']).to_owned()
+        } else {
+            text
+        };
         let text = match kind {
             Kind::Text if case("upper capital", "uppercase capitals заглавными") => {
                 text.to_uppercase()
@@ -105,7 +110,11 @@ fn literals(tokens: &[Token], verb: Verb, start: usize) -> Vec<(Range<usize>, Ki
     let (mut spans, mut at) = (Vec::new(), 0);
     while at < tokens.len() {
         let (token, before) = (&tokens[at], at.checked_sub(1).map(|at| &tokens[at]));
-        let after = |words: &str| before.is_some_and(|it| it.is(words) && ":= ".contains(it.stop));
+        // "Pin the note" has no PIN.
+        let is_verb = at == 1 && start == 1 && !tokens[0].is("comment message text");
+        let after = |words: &str| {
+            !is_verb && before.is_some_and(|it| it.is(words) && ":= ".contains(it.stop))
+        };
         let run = |goes_on: &dyn Fn(usize) -> bool| {
             (at + 1..tokens.len()).find(|&next| !goes_on(next)).unwrap_or(tokens.len())
         };
@@ -274,9 +283,11 @@ impl Value {
     /// Whether the goal calls it a password or the like.
     pub fn is_secret(&self) -> bool {
         let near = if self.cue.split(' ').count() > 8 { &self.lead } else { &self.cue };
+        let pins = self.kind == Kind::Name && !self.text.contains(char::is_numeric);
         let codes = crate::rank::words::split(near)
             .iter()
             .any(|it| ["pin", "cvv", "cvc", "otp"].contains(&&**it));
-        self.kind != Kind::Described && (codes || crate::rank::words::means(near, "password"))
+        self.kind != Kind::Described
+            && (codes && !pins || crate::rank::words::means(near, "password"))
     }
 }

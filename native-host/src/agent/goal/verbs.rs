@@ -45,7 +45,8 @@ const VERBS: &[(Verb, &str)] = &[
          unstar unfollow unlike unblock unsubscribe favorite favourite bookmark flag suspend activate \
          deactivate lock unlock freeze ban approve reject decline accept reopen restore renew move \
          transfer give grant revoke rate tip play pause resume stop start schedule reschedule remind \
-         export import print duplicate merge join vote upvote downvote retweet repost place request \
+         export import print upgrade downgrade silence bill charge invoice tag label extend call message dm \
+         duplicate merge join vote upvote downvote retweet repost place request \
          new включи выключи отключи вызови передай сделай поставь назначь перемести перенеси переведи \
          запиши продли загрузи отклони прими закрепи удали удалите убери добавь добавьте создай \
          создайте ответь перешли отправь отправьте сохрани сохраните купи закажи забронируй \
