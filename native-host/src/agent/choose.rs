@@ -61,7 +61,11 @@ pub fn control(mind: &mut Mind, scene: &Scene) -> Result<Option<Choice>> {
     let only_unfolds = |found: &Match| {
         let names_it = scene.part.verb == Verb::Use && !scene.part.verb_word.is_empty();
         let is_named = found.words.own & ranking.query.telling() == ranking.query.telling();
-        !(mind.options.single || names_it || is_named) && ways::unfolds(scene, found.index)
+        let is_way = ways::unfolds(scene, found.index)
+            || scene.part.verb != Verb::Use
+                && ways::leads_on(scene, found.index, false)
+                && found.words.own == 0;
+        !(mind.options.single || names_it || is_named) && is_way
     };
     Ok(found.map(|found| match only_unfolds(&found) {
         true => scene.click(found.index, Purpose::Explore),

@@ -68,7 +68,11 @@ pub fn next(mind: &mut Mind, scene: &Scene) -> Option<Choice> {
     hover_instead(scene)
         .or_else(|| next_page_of_form(scene))
         .or_else(|| {
-            entries.iter().take(3).filter(|_| !is_made).find_map(|entry| ways::into(scene, entry))
+            entries
+                .iter()
+                .take(3)
+                .filter(|it| it.score >= entries[0].score && !is_made)
+                .find_map(|entry| ways::into(scene, entry))
         })
         .or_else(|| {
             first(&|it| opens(it) && (it.words.near & of_names != 0 || it.score > PROMISING))

@@ -48,7 +48,7 @@ fn amount(row: &str, superlative: &str) -> Option<f64> {
         let span = r"([0-9]+) ?(?:h|ч)\w* ?([0-9]+)?|([0-9]+) ?(?:min|мин)".to_owned();
         [
             span,
-            format!("[$€£₽] ?({number})|({number}) ?(?:[$€£₽]|руб|USD|EUR)"),
+            format!(r"[$€£₽] ?({number})|({number}) ?(?:[$€£₽](?:\D|$)|руб|USD|EUR)"),
             format!("({number})"),
         ]
         .map(|pattern| Regex::new(&pattern).expect("the pattern is valid"))

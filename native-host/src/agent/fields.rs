@@ -164,13 +164,15 @@ fn fields_for(mind: &mut Mind, scene: &Scene, value: &Value) -> Vec<Match> {
     let begun = scene
         .achieved(&[Purpose::Use, Purpose::Open, Purpose::Place])
         .rfind(|it| !super::places::was_visit(scene, it));
+    let is_new = |at: usize| begun.is_some_and(|past| scene.is_new_since(past, at));
+    let new = ranking.matches.iter().filter(|it| is_new(it.index)).count();
     ranking.matches.retain_mut(|found| {
         let node = &scene.nodes[found.index];
         let shape = shape_fit(value, node);
         let led = !value.lead.is_empty() && split(&node.name).first() == Some(&value.lead);
         let adjacent = head.matcher().hits(&node.name).any() & head.telling() != 0;
         let empty = node.value.as_deref().is_none_or(str::is_empty) && !node.has(State::Filled);
-        let is_new = begun.is_some_and(|past| scene.is_new_since(past, found.index));
+        let (is_new, is_only_new) = (is_new(found.index), is_new(found.index) && new == 1);
         found.score += shape
             + 0.6 * f32::from(led || adjacent)
             + 0.1 * f32::from(is_new)
@@ -190,7 +192,8 @@ fn fields_for(mind: &mut Mind, scene: &Scene, value: &Value) -> Vec<Match> {
             // What a field holds is overwritten only where the goal names that field.
             (_, Verb::Do | Verb::Change)
                 if !empty
-                    && (part.verb == Verb::Do || count > 1 && !holds_old && !labelled)
+                    && (part.verb == Verb::Do
+                        || !is_only_new && count > 1 && !holds_old && !labelled)
                     && node.is_editable()
                     && shape <= 0.0
                     && !led
@@ -231,7 +234,7 @@ fn fields_for(mind: &mut Mind, scene: &Scene, value: &Value) -> Vec<Match> {
             (Kind::Name, Verb::Do) => {
                 labelled
                     || (empty
-                        && (is_new && (value.quoted || count == 1 || value.lead_is_address())
+                        && (is_new && (value.quoted || is_only_new || value.lead_is_address())
                             || (may_create(scene) && count == 1)))
             }
             (Kind::Name, _) => labelled,
@@ -287,6 +290,7 @@ pub fn shape_fit(value: &Value, node: &Node) -> f32 {
         "date" => must(is_date, 0.6),
         "time" => must(date::time(text).is_some(), 0.6),
         _ if is_amount(text) && asks_amount(node) => 0.4,
+        _ if is_phone_number(text) && (input == "tel" || means(&node.name, "phone")) => 0.4,
         _ if node.role == Role::Slider => must(is_amount(text), 0.0),
         _ if node.role == Role::Spinbutton => must(is_amount(text), 0.15),
         _ if is_date && (says("date datepicker дата") || node.has(State::Readonly)) => 0.6,
@@ -313,6 +317,12 @@ fn is_amount(text: &str) -> bool {
 /// The first word, without its unit.
 fn number(text: &str) -> &str {
     text.split(' ').next().unwrap_or_default().trim_matches(UNITS)
+}
+
+fn is_phone_number(text: &str) -> bool {
+    text.matches(char::is_numeric).count() >= 7
+        && !text.contains(char::is_alphabetic)
+        && Date::parse(text).is_none()
 }
 
 fn asks_amount(field: &Node) -> bool {

@@ -38,6 +38,7 @@ pub fn confirm(scene: &Scene) -> Option<Choice> {
         || Some(at) == repeats
         || has_word(name(at), "confirm подтвердить");
     let is_question = (2..=MOST_ANSWERS).contains(&controls.len())
+        && others.iter().filter(|at| matcher.hits(name(at)).any() & verb != 0).count() < 2
         && controls.iter().any(|other| other != at && refuses(other))
         && !controls.iter().any(|&at| scene.nodes[at].role.is_field());
     (is_question && is_about_it && !answered_next).then(|| scene.click(*at, Purpose::Commit))

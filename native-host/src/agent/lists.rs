@@ -21,7 +21,10 @@ pub fn option(scene: &Scene) -> Option<Choice> {
     scene.page().controls().find(|(at, _)| lists(*at))?;
     let ranking = rank::by_words(scene.outline, &part.text, lists);
     let chooses = matches!(part.verb, Verb::Select | Verb::Set | Verb::Change);
-    let is_begun = scene.achieved(&[Purpose::Open, Purpose::Use, Purpose::Place]).next().is_some();
+    let is_begun = scene
+        .history
+        .iter()
+        .any(|it| matches!(it.aim.purpose, Purpose::Open | Purpose::Use | Purpose::Place));
     let mut best: Option<(f32, usize, Vec<String>)> = None;
     for found in &ranking.matches {
         let node = &scene.nodes[found.index];

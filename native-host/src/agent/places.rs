@@ -44,7 +44,10 @@ pub fn unmarked(outline: &Outline, entries: &[Range<usize>]) -> Vec<usize> {
 /// Goes first to where the part says that its subject is.
 pub fn visit(scene: &Scene) -> Option<Choice> {
     let part = scene.part;
-    let begun = scene.achieved(&[Purpose::Use, Purpose::Place, Purpose::Commit]).next().is_some();
+    let begun = scene
+        .achieved(&[Purpose::Use, Purpose::Place, Purpose::Commit, Purpose::Explore])
+        .next()
+        .is_some();
     let is_about_something = matches!(part.verb, Verb::Do | Verb::Change | Verb::Set | Verb::Ask)
         || part.verb_word.is_empty();
     if begun || !is_about_something {

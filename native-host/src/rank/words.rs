@@ -98,6 +98,8 @@ const PAIRS: &[(&str, &str, &str)] = &[
     ("full", "screen", "fullscreen"),
     ("wish", "list", "wishlist"),
     ("look", "up", "search"),
+    ("vote", "up", "upvote"),
+    ("vote", "down", "downvote"),
 ];
 
 const ORDINALS: [&str; 10] = [

@@ -27,6 +27,13 @@ impl Tag {
         self.attributes.split(' ').any(|name| name == attribute)
     }
 
+    /// Vue marks every element of a component with `data-v-`.
+    pub fn has_data(&self) -> bool {
+        self.attributes.split(' ').any(|name| {
+            name.starts_with("data-") && !name.starts_with("data-v-") && name != "data-testid"
+        })
+    }
+
     pub fn has_aria(&self) -> bool {
         self.attributes.contains("aria-")
     }

@@ -105,12 +105,12 @@ impl<'a> Deed<'a> {
     pub fn may_use(&self, found: &Match) -> bool {
         let (scene, at) = (self.scene, found.index);
         let left = self.ranking.query.telling() & !(found.words.own | self.verb);
+        let is_new = scene.past.iter().any(|past| scene.is_new_since(past, at));
         let is_free = match &self.entry {
-            Some(entry) if entry.nodes.len() > 1 => {
+            Some(_) => {
                 self.row_of(at).is_none()
-                    && scene.entry_of(at).is_none_or(|it| it.len() != entry.nodes.len())
+                    && (is_new || scene.entry_of(at).is_none_or(|it| it.len() == 1))
             }
-            Some(_) => self.row_of(at).is_none(),
             None => left == 0 || self.row_of(at).is_none(),
         };
         (self.is_in_entry(found) || is_free) && !ways::undoes(scene, at)
@@ -168,7 +168,7 @@ impl<'a> Deed<'a> {
         });
         let best = named.iter().filter(|it| it.score >= named[0].score);
         let among = |found: &Match| best.clone().any(|it| it.nodes.contains(&found.index));
-        if doers.iter().any(among) && !counts {
+        if doers.iter().filter(|it| among(it)).count() > 1 && !counts {
             doers.retain(among);
         }
         let counted = doers.iter().find(|it| counts && it.words.own & place != 0);

@@ -31,7 +31,7 @@ impl Deed<'_> {
         let left = doers.iter().fold(self.telling & !self.verb, |left, it| left & !it.0.words.own);
         let words: Vec<String> =
             self.ranking.query.having(left).map(|it| it.text.clone()).collect();
-        (!words.is_empty() && !among.is_empty())
+        (!words.is_empty() && !among.is_empty() && entry::named(self.scene).is_empty())
             .then(|| entry::by_meaning(mind, self.scene, &among, words))?
     }
 

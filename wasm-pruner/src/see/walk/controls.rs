@@ -61,7 +61,8 @@ impl Walker {
         }
         if !self.takes_clicks(&tag) {
             self.children(&tag);
-        } else if self.level().cursor == Cursor::Hand && is_toolbar(&tag.element) {
+        } else if self.level().cursor == Cursor::Hand && (is_toolbar(&tag.element) || is_menu(&tag))
+        {
             self.levels.last_mut().expect("inside an element").cursor = Cursor::Plain;
             self.children(&tag);
         } else {
@@ -192,6 +193,24 @@ fn is_toolbar(element: &Element) -> bool {
     (2..=8).contains(&buttons.len())
         && buttons.iter().all(labelled)
         && buttons.windows(2).all(beside)
+}
+
+/// Short items one below the other that share one hand cursor, and that float or are marked each.
+fn is_menu(tag: &Tag) -> bool {
+    let items: Vec<Element> = tag.element.children().items();
+    let below = |pair: &[Element]| {
+        pair[0].local_name() == pair[1].local_name()
+            && pair[0].rect().bottom <= pair[1].rect().top + 1.0
+    };
+    let is_short = |item: &Element| {
+        (1..=5).contains(&item.text_content().unwrap_or_default().split_whitespace().count())
+    };
+    let is_marked = |item: &Element| item.is("li") || Tag::of(item).has_data();
+    let floats = || matches!(tag.element.computed().get("position").as_str(), "absolute" | "fixed");
+    items.len() > 1
+        && items.iter().all(is_short)
+        && (items.iter().all(is_marked) || floats())
+        && items.windows(2).all(below)
 }
 
 /// The label that is all a person sees of a checkbox, a radio button or a file field.
