@@ -76,7 +76,7 @@ export type Preferences = { model: string, model_problem: string | null, presets
 
 export type Progress = { "note": string } | { "download": { what: string, done: number, total: number, } } | { "step": StepReport };
 
-export type Purpose = "use" | "place" | "assist" | "commit" | "explore" | "dismiss";
+export type Purpose = "use" | "place" | "assist" | "commit" | "open" | "explore" | "dismiss";
 
 export type Question = { id: number, kind: QuestionKind, title: string, detail: string, seconds: number, };
 

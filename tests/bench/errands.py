@@ -17,6 +17,10 @@ from site_server import REPORT_JS, Site, serving
 SETS = Path(__file__).with_name("errands")
 
 
+def let_report(site: Site) -> None:
+    site.rewrite = lambda html: html.replace(b"<script", b"<script>%s</script><script" % REPORT_JS, 1)
+
+
 def attempt(lopper: Lopper, site: Site, app: str, task: Json) -> Json:
     site.reports.clear()
     lopper.open(f"{site.origin}/{app}")
@@ -38,7 +42,7 @@ def main() -> None:
     args = parser.parse_args()
     results: dict[str, list[Json]] = {}
     with serving(SETS / args.set) as site, launched(args.browser) as lopper:
-        site.rewrite = lambda html: html.replace(b"<script", b"<script>%s</script><script" % REPORT_JS, 1)
+        let_report(site)
         for app, tasks in json.loads((SETS / args.set / "tasks.json").read_text()).items():
             for task in tasks:
                 if args.only and not any(part in app or part in task["goal"] for part in args.only):
@@ -46,7 +50,7 @@ def main() -> None:
                 result = attempt(lopper, site, app, task)
                 results.setdefault("spelled" if task.get("spelled") else "free", []).append(result)
                 if not result["solved"] and (args.set == "tuned" or task.get("spelled")):
-                    print(f"MISS {app}: {task['goal']}", flush=True)
+                    print(f"MISS{' (done)' * result['false done']} {app}: {task['goal']}", flush=True)
                     subprocess.run([COMMAND, "trace", "show"], env=lopper.env, check=True)
     for style, group in results.items():
         counts = ", ".join(f"{key} {sum(result[key] for result in group)}" for key in group[0])

@@ -74,7 +74,20 @@ pub fn answer(mind: &mut Mind, scene: &Scene) -> Result<Option<Choice>> {
             .iter()
             .any(|it| it.role.is_text() && it.name.len() > 20 && past.said.contains(&it.name))
     };
-    passages.extend(opened.filter(|it| shown(it)).map(|past| past.said.clone()));
+    let said: Vec<String> =
+        opened.filter(|it| shown(it)).map(|past| past.said.clone()).into_iter().collect();
+    let is_unfolded = opened
+        .and_then(|it| scene.locate(it))
+        .is_some_and(|at| scene.nodes[at].has(State::Expanded));
+    let is_near = mind
+        .cosines(&asked, &said)
+        .is_some_and(|it| it.iter().any(|&cosine| cosine >= SAME_TOPIC * 0.6));
+    passages.extend(said.into_iter().filter(|said| {
+        is_near
+            || is_unfolded
+            || agree(&asked, said)
+            || Query::new(&asked).telling().count_ones() < 2
+    }));
     let Some(first) = passages.first().cloned() else { return Ok(None) };
     if scene.part.verb == Verb::Find {
         let query = Query::new(question);

@@ -59,7 +59,7 @@ pub fn control(mind: &mut Mind, scene: &Scene) -> Result<Option<Choice>> {
         }
     };
     let only_unfolds = |found: &Match| {
-        let names_it = scene.part.verb == Verb::Use && !scene.part.verb_word.is_empty();
+        let names_it = scene.part.names_control();
         let is_named = found.words.own & ranking.query.telling() == ranking.query.telling();
         let is_way = ways::unfolds(scene, found.index)
             || scene.part.verb != Verb::Use
@@ -80,8 +80,8 @@ fn may_guess(scene: &Scene, found: &Match, telling: u64, single: bool) -> bool {
     let only_looks = matches!(scene.part.verb, Verb::Find | Verb::Type | Verb::Set | Verb::Search);
     let is_said = found.words.own & telling != 0 || telling == 0 || node.name.is_empty();
     let is_meant = found.meaning > RELATED && !only_looks;
-    let names_it = scene.part.verb == Verb::Use && !scene.part.verb_word.is_empty();
-    let may_change = single || is_said || is_meant || names_it && ways::is_harmless(scene, at);
+    let may_change =
+        single || is_said || is_meant || scene.part.names_control() && ways::is_harmless(scene, at);
     let leads_on = ways::leads_on(scene, at, false);
     (is_said || leads_on || !ways::undoes(scene, at))
         && (may_change
@@ -152,6 +152,10 @@ fn is_usable(scene: &Scene, at: usize) -> bool {
         Verb::Focus => node.role.is_field(),
         Verb::Uncheck => node.role.is_checkable() || node.role == Role::Button,
         Verb::Use if is_in("click tap нажми кликни", &scene.part.verb_word) => true,
+        // In a table, a checkbox only picks its row.
+        Verb::Use if node.role == Role::Checkbox && scene.within(at, BlockKind::Row).is_some() => {
+            !scene.part.names_control()
+        }
         _ => !node.is_editable() && node.options.is_empty(),
     }
 }
@@ -170,6 +174,12 @@ fn narrow(scene: &Scene, ranking: &mut Ranking, single: bool) {
     if needs_own_control(scene) {
         keep_to_deed(scene, query, matches);
     }
+    // In "press Save on Invoice 12", the first name is the control's.
+    let is_pressed = |name: &Value| {
+        let is_first =
+            name.lead == scene.part.verb_word && is_in("press click tap hit", &name.lead);
+        is_first && scene.part.values.get(1).is_some_and(|next| is_in("on for beside", &next.lead))
+    };
     for name in names(scene) {
         let words = split(&name.text);
         let bits = query.bits(|word| words.contains(&word.text) && word.text != "s");
@@ -178,8 +188,8 @@ fn narrow(scene: &Scene, ranking: &mut Ranking, single: bool) {
             (matches.iter().any(covers), scene.showing(&name.text).next().is_some());
         let is_a_link_away =
             covered && needs_own_control(scene) && !creates && !scene.is_about(&name.text);
-        let is_object =
-            name.quoted && matches!(scene.part.verb, Verb::Use | Verb::Select | Verb::Find);
+        let is_object = (name.quoted || is_pressed(name))
+            && matches!(scene.part.verb, Verb::Use | Verb::Select | Verb::Find);
         matches.retain_mut(|it| {
             let node = &scene.nodes[it.index];
             let exact = f32::from(node.name == name.text) * 0.25

@@ -80,7 +80,8 @@ pub fn refusal(scene: &Scene) -> Option<String> {
     let last = scene
         .past
         .last()
-        .filter(|last| matches!(last.aim.purpose, Purpose::Commit | Purpose::Use))?;
+        .filter(|last| matches!(last.aim.purpose, Purpose::Commit | Purpose::Use))
+        .filter(|last| matches!(last.action, Action::Click { .. } | Action::Press { .. }))?;
     // A short new line that tells the user what to do is a complaint.
     let first = last.said.split(' ').next().unwrap_or_default();
     let complains = has_word(first, "please select choose enter выберите введите укажите")
@@ -115,7 +116,10 @@ pub fn refusal(scene: &Scene) -> Option<String> {
         && scene.nodes.iter().any(|node| node.has(State::Secret) && node.document != last.key.0);
     let stays = scene.target_of(before).is_some();
     let said = [&alerts, &last.said].into_iter().find(|text| {
-        has_word(text, REFUSALS) && !typed && (stays || still_asks || *text == &alerts)
+        has_word(text, REFUSALS)
+            && !text.starts_with(['+', '~'])
+            && !typed
+            && (stays || still_asks || *text == &alerts)
     });
     let said = said.or((invalid && last.verdict != Verdict::Ok).then_some(&last.said))?;
     Some(format!("the page refused: {}", shorten(said, 200)))

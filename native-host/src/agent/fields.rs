@@ -4,6 +4,7 @@ use super::goal::date::{self, Date};
 use super::goal::{Kind, Value, Verb};
 use super::mind::Mind;
 use super::scene::{Scene, aim, place as at_node};
+use super::shape::{asks_amount, is_amount, number, shape_fit};
 use super::{answer, leftover, lists};
 use crate::rank::overlap::Query;
 use crate::rank::words::{is_in, means, split};
@@ -17,7 +18,6 @@ use lopper_protocol::trace::{Aim, Choice, Purpose};
 const SAME_MEANING: f32 = 0.5;
 /// Two fields closer than this are put to the model.
 const CLOSE: f32 = 0.2;
-const UNITS: [char; 6] = ['$', '€', '£', '₽', '%', '°'];
 
 /// The next value that has a place on this page.
 pub fn place(mind: &mut Mind, scene: &Scene) -> Result<Option<Choice>> {
@@ -125,6 +125,9 @@ fn fields_for(mind: &mut Mind, scene: &Scene, value: &Value) -> Vec<Match> {
     let (part, is_date) = (scene.part, Date::parse(&value.text).is_some());
     let searches =
         part.verb == Verb::Search || (value.kind == Kind::Text && means(&value.cue, "search"));
+    let is_named = |field: &Node| {
+        part.verb == Verb::Type && !field.name.is_empty() && value.cue.contains(&field.name)
+    };
     let takes = |at: usize| {
         let node = &scene.nodes[at];
         let is_list =
@@ -138,7 +141,7 @@ fn fields_for(mind: &mut Mind, scene: &Scene, value: &Value) -> Vec<Match> {
             || node.role == Role::Slider
             || (is_date && node.role == Role::Textbox))
             && scene.is_open(at)
-            && (searches || !is_search(scene, at))
+            && (searches || !is_search(scene, at) || is_named(node))
             && (!filled || part.verb != Verb::Type || !node.name.is_empty())
             && node.input.as_deref() != Some("file")
             && !super::entry::is_another_s(scene, at)
@@ -234,7 +237,10 @@ fn fields_for(mind: &mut Mind, scene: &Scene, value: &Value) -> Vec<Match> {
             (Kind::Name, Verb::Do) => {
                 labelled
                     || (empty
-                        && (is_new && (value.quoted || is_only_new || value.lead_is_address())
+                        && (is_new
+                            && (value.quoted
+                                || is_only_new && may_create(scene)
+                                || value.lead_is_address())
                             || (may_create(scene) && count == 1)))
             }
             (Kind::Name, _) => labelled,
@@ -263,70 +269,6 @@ fn fields_for(mind: &mut Mind, scene: &Scene, value: &Value) -> Vec<Match> {
 fn names_first(scene: &Scene) -> bool {
     let mut names = scene.values_left().filter(|(_, it)| it.kind == Kind::Name);
     names.any(|(_, name)| scene.showing(&name.text).any(|at| scene.nodes[at].role.is_control()))
-}
-
-/// Above zero if the value looks like what the field is for, and -1 if it cannot go there.
-pub fn shape_fit(value: &Value, node: &Node) -> f32 {
-    let (text, input) = (&value.text, node.input.as_deref().unwrap_or_default());
-    let is_known = value.kind != Kind::Described && !text.contains("{{");
-    let is_email = text.find('@').is_some_and(|at| at > 0 && text[at..].contains('.'));
-    let is_date = Date::parse(text).is_some();
-    let says = |list: &str| {
-        split(&format!("{} {}", node.name, node.hint)).iter().any(|word| is_in(list, word))
-    };
-    let must = |holds: bool, bonus: f32| {
-        if holds {
-            bonus
-        } else if is_known {
-            -1.0
-        } else {
-            0.0
-        }
-    };
-    match input {
-        "password" if value.is_secret() => 0.5,
-        "password" => -0.4,
-        _ if value.is_secret() && !node.has(State::Secret) && !node.name.is_empty() => -0.6,
-        "date" => must(is_date, 0.6),
-        "time" => must(date::time(text).is_some(), 0.6),
-        _ if is_amount(text) && asks_amount(node) => 0.4,
-        _ if is_phone_number(text) && (input == "tel" || means(&node.name, "phone")) => 0.4,
-        _ if node.role == Role::Slider => must(is_amount(text), 0.0),
-        _ if node.role == Role::Spinbutton => must(is_amount(text), 0.15),
-        _ if is_date && (says("date datepicker дата") || node.has(State::Readonly)) => 0.6,
-        _ if is_email && (input == "email" || means(&node.name, "email")) => 0.5,
-        _ if is_known && (input == "email" || split(&node.name) == ["email"]) => -0.3,
-        _ if node.has(State::Multiline)
-            && is_in(
-                "text message body content comment description saying текстом",
-                &value.lead,
-            ) =>
-        {
-            0.4
-        }
-        _ => 0.0,
-    }
-}
-
-fn is_amount(text: &str) -> bool {
-    text.split(' ').count() <= 4
-        && number(text).parse::<f64>().is_ok()
-        && date::time(text).is_none()
-}
-
-/// The first word, without its unit.
-fn number(text: &str) -> &str {
-    text.split(' ').next().unwrap_or_default().trim_matches(UNITS)
-}
-
-fn is_phone_number(text: &str) -> bool {
-    text.matches(char::is_numeric).count() >= 7
-        && !text.contains(char::is_alphabetic)
-        && Date::parse(text).is_none()
-}
-
-fn asks_amount(field: &Node) -> bool {
-    super::commit::has_word(&field.name, "amount sum сумма")
 }
 
 /// The value just typed goes in once more: for "both fields", or where a form wants it repeated.

@@ -1,9 +1,10 @@
 //! What no rule could place may still belong in a field; the model says which.
 
-use super::fields::{is_search, may_create, put, shape_fit};
+use super::fields::{is_search, may_create, put};
 use super::goal::{Kind, Value, Verb};
 use super::mind::Mind;
 use super::scene::{Scene, reads_as};
+use super::shape::shape_fit;
 use crate::model::Constraint;
 use crate::rank::overlap::Query;
 use crate::rank::words::split;
@@ -27,9 +28,15 @@ pub fn stated(mind: &mut Mind, scene: &Scene) -> Result<Option<Choice>> {
         return Ok(None);
     };
     let lists = |at: usize| scene.nodes[at].options.iter().any(|it| reads_as(it, &value.text));
+    let single = mind.options.single;
     let takes = |at: usize| {
         let node = &scene.nodes[at];
-        let typed = node.is_editable() && !is_search(scene, at) && shape_fit(value, node) >= 0.0;
+        let may_overwrite =
+            single || verb == Verb::Type || node.value.is_none() && !scene.part.is_vague();
+        let typed = may_overwrite
+            && node.is_editable()
+            && !is_search(scene, at)
+            && shape_fit(value, node) >= 0.0;
         scene.is_open(at) && !node.has(State::Secret) && (typed || lists(at))
     };
     let mut matches = mind.rank(scene.outline, &scene.part.text, takes).matches;

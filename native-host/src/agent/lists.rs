@@ -55,6 +55,7 @@ pub fn option(scene: &Scene) -> Option<Choice> {
         };
         let is_value = |option: &str| part.values.iter().any(|it| reads_as(&it.text, option));
         let mut options: Vec<String> = node.options.iter().filter(spelled).cloned().collect();
+        options.retain(|it| chooses || is_value(it) || node.value.as_ref() != Some(it));
         options.sort_by_key(|it| std::cmp::Reverse((is_led(it), is_value(it), it.len())));
         options.truncate(if node.has(State::Multiple) { usize::MAX } else { 1 });
         let Some(first) = options.first() else { continue };

@@ -3,11 +3,11 @@
 use super::commit::has_word;
 use super::entry::Entry;
 use super::goal::{Kind, Verb};
+use super::places;
 use super::scene::{Scene, aim, place, reads_as};
 use crate::rank::words::{means, split};
 use lopper_protocol::action::Action;
 use lopper_protocol::page::{BlockKind, Role, State};
-use lopper_protocol::report::Verdict;
 use lopper_protocol::trace::{Aim, Choice, Past, Purpose};
 
 /// Whether the control shows more and does nothing. A link that has the deed's verb may do it.
@@ -57,25 +57,19 @@ pub fn is_harmless(scene: &Scene, at: usize) -> bool {
         [State::Current, State::Selected, State::Expanded].iter().any(|it| node.has(*it));
     // The goal has said where to look.
     let strays = scene.tabs.contains(&at)
-        && scene
-            .past
-            .iter()
-            .any(|it| super::places::was_visit(scene, it) && it.verdict == Verdict::Ok);
+        && scene.achieved(&[Purpose::Open]).any(|it| places::was_visit(scene, it));
     let is_inert = || {
         node.input.as_deref() != Some("submit")
             && !means(&node.name, "delete logout submit save add download")
             && !is_risky(scene, at)
     };
-    !(node.role.is_checkable() || is_shown || strays || super::places::is_here(scene, at))
+    !(node.role.is_checkable() || is_shown || strays || places::is_here(scene, at))
         && (unfolds(scene, at) && !scene.tabs.contains(&at) || is_inert())
 }
 
 pub fn is_opened(scene: &Scene, entry: &Entry) -> bool {
-    let mut opened = scene
-        .history
-        .iter()
-        .filter(|it| it.aim.part == scene.number && it.aim.purpose == Purpose::Open);
-    opened.any(|past| scene.locate(past).is_some_and(|at| entry.nodes.contains(&at)))
+    let opened = scene.past.iter().filter(|it| it.aim.purpose == Purpose::Open);
+    opened.filter_map(|past| scene.locate(past)).any(|at| entry.nodes.contains(&at))
 }
 
 /// Picks the entry for a control that acts on all that are picked.
@@ -98,12 +92,18 @@ pub fn into(scene: &Scene, entry: &Entry) -> Option<Choice> {
         scene.nodes[at].name == "ⓘ"
             || has_word(&scene.nodes[at].name, "info details view подробнее")
     };
+    // What an earlier way brought up is the entry's menu, whose items do things.
+    let is_item = |at: usize| {
+        is_opened(scene, entry)
+            && scene
+                .achieved(&[Purpose::Open])
+                .any(|past| past.added.contains(&scene.nodes[at].element))
+    };
     let usable = || {
-        entry.nodes.clone().filter(|&at| {
-            scene.is_open(at)
-                && is_harmless(scene, at)
-                && scene.within(at, BlockKind::Menu).is_none()
-        })
+        entry
+            .nodes
+            .clone()
+            .filter(|&at| scene.is_open(at) && is_harmless(scene, at) && !is_item(at))
     };
     let edits = |&at: &usize| means(&scene.nodes[at].name, "edit");
     let is_title = |&at: &usize| {

@@ -1,6 +1,7 @@
 //! What opens under a field: its suggestions, or its calendar.
 
 use super::goal::date::{self, Date};
+use super::goal::{Value, Verb};
 use super::scene::{Scene, aim, place, reads_as};
 use crate::rank::words::means;
 use lopper_protocol::action::Action;
@@ -22,6 +23,10 @@ fn suggestion(scene: &Scene) -> Option<Choice> {
         .last()
         .filter(|it| it.aim.purpose == Purpose::Place && it.verdict == Verdict::Ok)?;
     let typed = scene.part.values.get(last.aim.value?)?.text.to_lowercase();
+    let picks = |value: &Value| value.text.to_lowercase().contains(&typed);
+    let next =
+        scene.parts.get(scene.number + 1).filter(|it| matches!(it.verb, Verb::Select | Verb::Use));
+    next.is_none_or(|next| !next.values.iter().any(picks)).then_some(())?;
     let field = scene.target_of(last).filter(|&at| scene.nodes[at].is_editable())?;
     let is_offered = |&at: &usize| {
         let node = &scene.nodes[at];

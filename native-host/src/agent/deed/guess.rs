@@ -39,7 +39,8 @@ impl Deed<'_> {
     pub fn guess(&self, mind: &mut Mind, only_ways: bool) -> Result<Option<Choice>> {
         let scene = self.scene;
         let lacks_entry = self.entry.is_none() && self.is_per_entry();
-        let only_ways = only_ways || lacks_entry || object::is_by_place(scene);
+        let only_ways =
+            only_ways || lacks_entry || scene.part.is_vague() || object::is_by_place(scene);
         let has_text = scene.values_left().any(|(_, value)| value.kind == Kind::Text);
         // The cart is the way to the checkout.
         let bears_on = |found: &Match| {
@@ -69,7 +70,10 @@ impl Deed<'_> {
                 () if only_ways || picks_row => false,
                 () if has_text => harmless && found.meaning > RELATED.1,
                 () if node.role.is_checkable() => !self.needs_own_control(),
-                () => is_near || found.meaning > if harmless { RELATED.0 } else { RELATED.1 },
+                () => {
+                    is_near && !self.needs_own_control()
+                        || found.meaning > if harmless { RELATED.0 } else { RELATED.1 }
+                }
             };
             may_fit && self.may_use(found)
         });

@@ -5,6 +5,7 @@ use crate::agent::extremes::superlative;
 use crate::agent::goal::{Kind, Verb};
 use crate::agent::scene::Scene;
 use crate::agent::{fields, ways};
+use crate::rank::overlap::Query;
 use crate::rank::words::{means, ordinal, split};
 use lopper_protocol::trace::Purpose;
 
@@ -17,7 +18,9 @@ pub fn wanted(scene: &Scene) -> Vec<Entry> {
         names.any(|name| split(&name.text).iter().all(|word| entry.words.contains(word)))
     };
     // Of two by one name, the wrong one must not be deleted because the other is out of sight.
-    if means(&scene.part.verb_word, "delete cancel") && lacks_a_name(scene) {
+    if means(&scene.part.verb_word, "delete cancel")
+        && (lacks_a_name(scene) || lacks_its_kind(scene, &best))
+    {
         return Vec::new();
     }
     // Another entry counts if it is named as well, or by a name of its own.
@@ -75,6 +78,22 @@ pub fn counts(scene: &Scene) -> bool {
 pub fn is_absent(scene: &Scene) -> bool {
     let begun = scene.achieved(&[Purpose::Open, Purpose::Use, Purpose::Place]).next().is_some();
     scene.part.verb == Verb::Do && !begun && !fields::may_create(scene) && lacks_a_name(scene)
+}
+
+/// The part says "fax paper", and the page has only other paper.
+fn lacks_its_kind(scene: &Scene, entry: &Entry) -> bool {
+    let (words, query) = (split(&scene.part.text), Query::new(&scene.part.text));
+    let is_telling = |word: &String| {
+        query.having(query.telling()).any(|it| it.text == *word && *word != scene.part.verb_word)
+    };
+    let is_shown = |word: &str| scene.showing(word).next().is_some() || scene.is_about(word);
+    let first = words.iter().position(|word| entry.words.contains(word));
+    let before = first.and_then(|at| words.get(at.checked_sub(1)?));
+    let is_common = entry
+        .words
+        .iter()
+        .all(|word| !scene.part.values.iter().any(|it| split(&it.text).contains(word)));
+    is_common && before.is_some_and(|word| is_telling(word) && word.is_ascii() && !is_shown(word))
 }
 
 fn lacks_a_name(scene: &Scene) -> bool {

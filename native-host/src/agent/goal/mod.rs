@@ -9,9 +9,11 @@ mod verbs;
 pub use values::{Kind, Value};
 pub use verbs::Verb;
 
-use crate::rank::words::{is_filler, split};
+use crate::rank::overlap::Query;
+use crate::rank::words::{is_filler, is_in, split};
 use tokens::{Token, spell, tokenize};
 
+const MOST_WORDS_OF_A_WISH: u32 = 3;
 const THEN: &str = "then finally затем потом";
 const WAYS: &str = "through between among around across along";
 const LINKS: &str = "and then also finally next now so but и а но затем потом";
@@ -36,6 +38,22 @@ pub struct Part {
 }
 
 impl Part {
+    /// Whether it names the control to use, and not an outcome.
+    pub fn names_control(&self) -> bool {
+        self.verb == Verb::Use
+            && !self.verb_word.is_empty()
+            && !is_in("get take use look see", &self.verb_word)
+    }
+
+    /// Whether it tells a story in which no request was recognised.
+    pub fn is_vague(&self) -> bool {
+        let has_text = self.values.iter().any(|it| it.kind == Kind::Text);
+        self.verb == Verb::Use
+            && !self.names_control()
+            && !has_text
+            && Query::new(&self.text).telling().count_ones() > MOST_WORDS_OF_A_WISH
+    }
+
     /// The text without what an earlier clause said.
     pub fn clause(&self) -> &str {
         &self.text[self.subject.len()..]
@@ -102,7 +120,8 @@ fn part(subject: &[Token], clause: &[Token]) -> Part {
     let verb = verbs::verb(clause);
     let start = usize::from(verb.is_some());
     let asks = clause.last().is_some_and(|last| last.stop == '?');
-    let verb = verb.unwrap_or(if asks { Verb::Ask } else { Verb::Use });
+    let is_noun = asks && verb == Some(Verb::Use) && !clause[0].commands;
+    let verb = verb.filter(|_| !is_noun).unwrap_or(if asks { Verb::Ask } else { Verb::Use });
     let mut values = values::values(clause, verb, start);
     match values.iter_mut().find(|value| value.kind == Kind::Described) {
         Some(described) if !subject.is_empty() => described.text = spell(subject),
@@ -122,7 +141,7 @@ fn part(subject: &[Token], clause: &[Token]) -> Part {
             // In "Ann has a new number, 555-0200. Update it", the remark has the value.
             let has_value = verb == Verb::Change && values.is_empty();
             for name in &mut names {
-                if has_value && name.text.starts_with(char::is_numeric) {
+                if has_value && name.text.contains(char::is_numeric) {
                     name.kind = Kind::Text;
                 } else {
                     (name.cue, name.lead, name.head) = Default::default();
@@ -259,6 +278,12 @@ mod tests {
                 "Put kim@example.org in as the email address, then enter my VAT id",
                 "Введи «Иван Петров» в поле Имя и нажми Отправить",
                 "Открой корзину, затем удали «Чайник». Сколько стоит доставка?",
+                "Hi, could you get rid of the draft for me? Thanks",
+                "I'm away next week. Turn reminders off, but don't save yet",
+                "Ravi has a new number, 555-0117. Can you update it?",
+                "Pin Budget and mute the thread",
+                "Under Vehicle enter AB12 CDE, click Next, then press Pay",
+                "В поле «Куда» введи Казань",
             ],
             expect![[r#"
                 Do Text(ann) Text(s3cret!) | Use Name(Settings) | Use Name(Privacy)
@@ -270,13 +295,19 @@ mod tests {
                 Do Name(kim@example.org) | Type Described(my VAT id)
                 Type Text(Иван Петров) | Use Name(Отправить)
                 Use | Do Name(Чайник) | Ask
+                Do
+                Do
+                Change Name(Ravi) Text(555-0117)
+                Do Name(Budget) | Do
+                Type Text(AB12 CDE) | Use Name(Next) | Use Name(Pay)
+                Type Text(Казань)
             "#]],
         );
     }
 
     #[test]
     fn no_text_breaks_the_parser() {
-        let pieces: Vec<_> = "set to \" ' and , . then select similar type the of > for search my is : ю é 5 on all look up with find"
+        let pieces: Vec<_> = "set to \" ' and , . then select similar type the of > for search my is : ю é 5 on all look up with find could you please don't i it off take in under Ann ? but"
             .split(' ')
             .collect();
         let mut random = fastrand::Rng::with_seed(1);

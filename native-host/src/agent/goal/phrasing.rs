@@ -75,8 +75,13 @@ pub fn plain(tokens: Vec<Token>) -> Vec<Token> {
     kept
 }
 
-/// The clause with a verb of several words as one.
+/// The clause with its verb first, and as one word.
 pub fn one_verb(mut clause: Vec<Token>) -> Vec<Token> {
+    if let Some(length) = place_before_verb(&clause) {
+        clause.iter_mut().last().into_iter().for_each(|last| last.stop = ' ');
+        clause[0].text = clause[0].word.clone();
+        clause.rotate_left(length);
+    }
     if let Some((length, particle, verb)) = phrasal(&clause) {
         if let Some(at) = particle {
             clause.remove(at);
@@ -89,7 +94,10 @@ pub fn one_verb(mut clause: Vec<Token>) -> Vec<Token> {
 
 /// Whether a request of its own, or a reservation, begins here without a verb.
 pub fn begins_clause(tokens: &[Token]) -> bool {
-    phrasal(tokens).is_some() || reservation(tokens).is_some() || is_wish(tokens)
+    phrasal(tokens).is_some()
+        || place_before_verb(tokens).is_some()
+        || reservation(tokens).is_some()
+        || is_wish(tokens)
 }
 
 /// For "don't send it" or "I'll pay myself", the word for what is not to be done. For "leave the
@@ -134,6 +142,21 @@ pub fn is_imperative(tokens: &[Token]) -> bool {
         && (first.commands
             || has_object
             || word.chars().count() > 5 && russian.iter().any(|it| word.ends_with(it)))
+}
+
+/// In "under Billing press Edit", how many tokens come before the verb.
+fn place_before_verb(tokens: &[Token]) -> Option<usize> {
+    let phrase = tokens.split_inclusive(|it| it.stop != ' ').next()?;
+    let is_verb = |&at: &usize| {
+        let is_named =
+            |it: &Token| it.is_quoted() || it.is_capital() || it.is_shaped() || it.is("field box");
+        !phrase[at].is_capital()
+            && is_named(&phrase[at - 1])
+            && verbs::verb(&phrase[at..]).is_some_and(|it| it != Verb::Ask)
+    };
+    (2..phrase.len().saturating_sub(1).min(6))
+        .find(is_verb)
+        .filter(|_| phrase[0].is("in on under for at в у на под для"))
 }
 
 fn is_wish(clause: &[Token]) -> bool {

@@ -165,7 +165,8 @@ fn literals(tokens: &[Token], verb: Verb, start: usize) -> Vec<(Range<usize>, Ki
             // In "type X into "Y"" the second names the field.
             let names_field = types
                 && !spans.is_empty()
-                && tokens[..at].iter().rev().take(2).any(|it| it.is("into поле"));
+                && (tokens[..at].iter().rev().take(2).any(|it| it.is("into поле"))
+                    || token.is_quoted() && after("in в"));
             if !names_field {
                 spans.push((at..end, kind));
             }
@@ -219,7 +220,7 @@ fn by_pattern(
             found
         }
         Verb::Type => {
-            let span = until(start, "as into in for в во как");
+            let span = until(start, "as into in under for в во под как");
             let first = tokens.get(start);
             // In "the number of Ann" and "my API key", the name only says which.
             let describes = |it: &Range<usize>| {
@@ -236,6 +237,15 @@ fn by_pattern(
                 [] if first.is_some_and(|it| it.is(ARTICLES)) => vec![(span, Kind::Described)],
                 [] => text(span),
                 [only] if describes(only) => vec![(span, Kind::Described)],
+                // A plate or a postcode is one text.
+                [first, .., last]
+                    if (first.start..last.end) == span
+                        && tokens[span.start..span.end - 1]
+                            .iter()
+                            .all(|it| it.stop == ' ' && !it.is_quoted() && !it.is(JOINS)) =>
+                {
+                    vec![(span, Kind::Text)]
+                }
                 found => {
                     let is_name =
                         |it: &&Range<usize>| literals.contains(&((*it).clone(), Kind::Name));

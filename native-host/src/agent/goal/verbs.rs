@@ -32,13 +32,13 @@ pub enum Verb {
 const VERBS: &[(Verb, &str)] = &[
     (
         Verb::Use,
-        "click press hit tap push open go visit show view navigate switch expand collapse close \
+        "click press hit tap push open go visit show view navigate switch expand collapse \
          sort toggle browse read continue proceed turn нажми нажмите кликни щелкни открой \
-         откройте перейди перейдите покажи покажите закрой закройте отсортируй зайди",
+         откройте перейди перейдите покажи покажите отсортируй зайди",
     ),
     (
         Verb::Do,
-        "delete remove add create make reply respond answer forward send submit save buy book \
+        "close закрой закройте delete remove add create make reply respond answer forward send submit save buy book \
          order reserve like share follow block report star mark archive edit download subscribe \
          log login sign register post comment publish write pay checkout confirm apply clear \
          cancel invite assign complete leave put filter enable disable ensure mute unmute pin unpin \
@@ -57,7 +57,7 @@ const VERBS: &[(Verb, &str)] = &[
     (Verb::Set, "set fill заполни заполните установи задай"),
     (
         Verb::Change,
-        "change rename update increase decrease raise lower reduce bump убавь прибавь увеличь \
+        "change rename update replace increase decrease raise lower reduce bump убавь прибавь увеличь \
          уменьши измени измените поменяй смени переименуй",
     ),
     (Verb::Select, "select choose pick check tick выбери выберите отметь отметьте"),
@@ -84,6 +84,11 @@ pub fn verb(tokens: &[Token]) -> Option<Verb> {
         // Unlike "write a reply", this names a field, and asks for nothing to be sent.
         () if first.is("put write") && tokens.last().is_some_and(|it| it.is("field box")) => {
             Some(Verb::Type)
+        }
+        () if first.is("move slide drag")
+            && matches!(tokens, [.., to, number] if to.is("to") && number.word.parse::<f64>().is_ok()) =>
+        {
+            Some(Verb::Set)
         }
         // "Switch to the map" shows something, and "switch the units to miles" sets it.
         () if first.is("switch") && !then("to") && tokens.iter().any(|it| it.is("to")) => {
