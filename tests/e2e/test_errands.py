@@ -8,7 +8,9 @@ from conftest import MODELS
 from site_server import serving
 
 APPS = errands.SETS / "tuned"
-TASKS = [(app, task) for app, tasks in json.loads((APPS / "tasks.json").read_text()).items() for task in tasks]
+TASKS = [
+    (app, task) for app, tasks in json.loads((APPS / "tasks.json").read_text()).items() for task in tasks
+]
 SOLVED = {
     "an entry is opened for its deed": "Reply to Tom with",
     "a polite request for two entries": "Could you archive both",

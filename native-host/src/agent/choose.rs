@@ -4,9 +4,9 @@ use super::extremes::{extreme, superlative};
 use super::goal::{Kind, Value, Verb};
 use super::mind::Mind;
 use super::scene::{Scene, aim, place, reads_as};
-use super::{commit, fields, ways};
+use super::{commit, ways};
 use crate::rank::overlap::Query;
-use crate::rank::words::{is_in, means, split};
+use crate::rank::words::{agree, is_in, means, split};
 use crate::rank::{self, Match, Ranking};
 use anyhow::Result;
 use lopper_protocol::action::Action;
@@ -23,9 +23,6 @@ const CLEAR_LEAD: f32 = 0.15;
 
 /// A label is about what the goal is about from this cosine on.
 const RELATED: f32 = 0.45;
-
-/// The deeds for which pages have a control that says so.
-const DEEDS: &str = "delete add edit reply";
 
 pub fn control(mind: &mut Mind, scene: &Scene) -> Result<Option<Choice>> {
     let text = scene.rest();
@@ -83,7 +80,13 @@ fn may_guess(scene: &Scene, found: &Match, telling: u64, single: bool) -> bool {
     let may_change =
         single || is_said || is_meant || scene.part.names_control() && ways::is_harmless(scene, at);
     let leads_on = ways::leads_on(scene, at, false);
-    (is_said || leads_on || !ways::undoes(scene, at))
+    // A page that can delete, add or edit a thing says so, and "Add" never deletes.
+    let (deeds, verb) = ("delete add edit reply", &scene.part.verb_word);
+    let is_other_deed =
+        means(&node.name, deeds) && !agree(&node.name, verb) && !means(&node.name, "edit");
+    let bears = (found.words.own | found.words.near) & telling != 0 || found.meaning > RELATED;
+    (!means(verb, deeds) || bears && !is_other_deed)
+        && (is_said || leads_on || !ways::undoes(scene, at))
         && (may_change
             || ways::is_harmless(scene, at)
                 && (leads_on || !only_looks && scene.outline.namesakes(at).len() == 1))
@@ -141,10 +144,6 @@ pub fn was_named(scene: &Scene, past: &Past) -> bool {
     named || query.having(query.telling()).all(|word| past.aim.words.contains(&word.text))
 }
 
-fn needs_own_control(scene: &Scene) -> bool {
-    matches!(scene.part.verb, Verb::Do | Verb::Change) && means(&scene.part.verb_word, DEEDS)
-}
-
 /// A field is not clicked, unless that is all that is asked.
 fn is_usable(scene: &Scene, at: usize) -> bool {
     let node = &scene.nodes[at];
@@ -170,10 +169,7 @@ fn names<'a>(scene: &'a Scene) -> Vec<&'a Value> {
 fn narrow(scene: &Scene, ranking: &mut Ranking, single: bool) {
     let Ranking { query, matches, .. } = ranking;
     let verb = query.bits(|word| word.text == scene.part.verb_word);
-    let creates = scene.part.verb == Verb::Do && fields::may_create(scene);
-    if needs_own_control(scene) {
-        keep_to_deed(scene, query, matches);
-    }
+    let is_deed = matches!(scene.part.verb, Verb::Do | Verb::Change);
     // In "press Save on Invoice 12", the first name is the control's.
     let is_pressed = |name: &Value| {
         let is_first =
@@ -186,16 +182,13 @@ fn narrow(scene: &Scene, ranking: &mut Ranking, single: bool) {
         let covers = |it: &Match| (it.words.own | it.words.near) & bits == bits;
         let (covered, shown) =
             (matches.iter().any(covers), scene.showing(&name.text).next().is_some());
-        let is_a_link_away =
-            covered && needs_own_control(scene) && !creates && !scene.is_about(&name.text);
         let is_object = (name.quoted || is_pressed(name))
             && matches!(scene.part.verb, Verb::Use | Verb::Select | Verb::Find);
         matches.retain_mut(|it| {
             let node = &scene.nodes[it.index];
             let exact = f32::from(node.name == name.text) * 0.25
                 + f32::from(reads_as(&node.name, &name.text)) * 0.4;
-            it.score +=
-                exact * if is_object { 1.5 } else { f32::from(scene.part.verb != Verb::Do) * 0.3 };
+            it.score += exact * if is_object { 1.5 } else { 0.3 };
             let in_a_row = scene.outline.namesakes(it.index).len() > 2
                 && scene.outline.scope(it.index).is_some();
             match () {
@@ -211,18 +204,9 @@ fn narrow(scene: &Scene, ranking: &mut Ranking, single: bool) {
                 {
                     true
                 }
-                // The deed's control on this page is for something else.
-                () if is_a_link_away => false,
                 // Another row's button, or a page that lacks what is named, is never right.
-                () if in_a_row
-                    && (covered || !creates)
-                    && name.text.chars().any(char::is_alphabetic) =>
-                {
-                    false
-                }
-                () if !shown && !single && !covered => {
-                    creates && it.words.own & verb != 0 || name.lead_is_address()
-                }
+                () if in_a_row && name.text.chars().any(char::is_alphabetic) => false,
+                () if !shown && !single && !covered => name.lead_is_address(),
                 () => true,
             }
         });
@@ -233,41 +217,16 @@ fn narrow(scene: &Scene, ranking: &mut Ranking, single: bool) {
             .within(found.index, BlockKind::Dialog)
             .or(scene.within(found.index, BlockKind::Menu));
         let is_new = scene.history.last().is_some_and(|past| past.added.contains(&node.element));
-        let ticks = is_in("check tick uncheck отметь mark", &scene.part.verb_word)
-            && node.role.is_checkable();
+        let ticks =
+            is_in("check tick uncheck отметь", &scene.part.verb_word) && node.role.is_checkable();
         found.score += 0.05 * f32::from(in_front.is_some())
             + 0.2 * f32::from(is_new)
             + 0.25 * f32::from(ticks);
-        found.score += 0.2
-            * f32::from(
-                matches!(scene.part.verb, Verb::Do | Verb::Change) && found.words.own & verb != 0,
-            );
+        found.score += 0.2 * f32::from(is_deed && found.words.own & verb != 0);
         found.score -= 0.1 * f32::from(node.has(State::Current));
         found.score += 0.1 * f32::from(scene.within(found.index, BlockKind::Main).is_some());
     }
     matches.sort_by(|a, b| b.score.total_cmp(&a.score));
-}
-
-/// Keeps the controls that do the deed to the thing named, or lead to one that does.
-fn keep_to_deed(scene: &Scene, query: &Query, matches: &mut Vec<Match>) {
-    let verb = query.bits(|word| word.text == scene.part.verb_word);
-    let is_box = |it: &Match| scene.nodes[it.index].role.is_checkable();
-    let has_deed = matches.iter().any(|it| it.words.own & verb != 0 && !is_box(it));
-    let deletes = means(&scene.part.verb_word, "delete");
-    let named = scene.part.values.iter().filter(|it| it.kind == Kind::Name && deletes);
-    let named: Vec<usize> = named.flat_map(|it| scene.showing(&it.text)).collect();
-    matches.retain(|it| {
-        let (name, does) = (&scene.nodes[it.index].name, it.words.own & verb != 0);
-        let bears = (it.words.own | it.words.near) & query.telling() != 0 || it.meaning > RELATED;
-        // Ticking a row is a step towards deleting it only where something then deletes it.
-        let elsewhere = !named.is_empty()
-            && !named.contains(&it.index)
-            && !scene.outline.surroundings(it.index).any(|at| named.contains(&at));
-        let ticks_in_vain = is_box(it) && (elsewhere || if does { deletes } else { !has_deed });
-        let does_other = !does && means(name, DEEDS) && !means(name, "edit");
-        let in_other_row = does && elsewhere && scene.outline.namesakes(it.index).len() > 2;
-        bears && !ticks_in_vain && !does_other && !in_other_row
-    });
 }
 
 /// The first match, if the goal names it in full and no other comes near.
@@ -321,31 +280,18 @@ fn accounted(scene: &Scene, query: &Query, found: &Match) -> Vec<String> {
     let of_names = query.bits(|word| name_words.contains(&word.text));
     let bits = (found.words.own & (query.telling() | of_names)) | (found.words.near & of_names);
     let mut words: Vec<String> = query.having(bits).map(|word| word.text.clone()).collect();
-    // A control that only bears the name of the thing opens it, and the deed is still to do.
-    let opens = found.words.name.same & of_names != 0
-        && (!node.role.is_checkable() || needs_own_control(scene));
-    let verb = query.bits(|word| word.text == scene.part.verb_word);
-    let only_object = needs_own_control(scene)
-        && found.words.name.any() & query.telling() != 0
-        && found.words.own & verb == 0;
-    let has_menu = node.has(State::Collapsed) && scene.part.verb == Verb::Do;
+    let opens = found.words.name.same & of_names != 0 && !node.role.is_checkable();
     if opens {
         words.extend(split(&scene.part.subject));
-    } else if has_menu || only_object {
-        words.clear();
-    } else if node.role.is_checkable() && means(&scene.part.verb_word, "delete") {
-        words.retain(|word| *word != scene.part.verb_word);
-    } else if scene.part.verb == Verb::Do {
-        words.push(scene.part.verb_word.clone());
     }
     // A name that the page has only as text says where we are.
-    for name in names.iter().filter(|name| !name.lead_is_address() || scene.part.verb != Verb::Do) {
+    for name in &names {
         let only_text = || scene.showing(&name.text).all(|at| scene.nodes[at].role.is_text());
         if scene.is_about(&name.text) && (!opens || only_text()) && scene.part.count == 1 {
             words.extend(split(&name.text));
         }
     }
-    words.extend(superlative(&scene.rest()).filter(|_| !only_object).map(|(word, _)| word));
+    words.extend(superlative(&scene.rest()).map(|(word, _)| word));
     words.dedup();
     words
 }

@@ -57,7 +57,7 @@ pub fn next(scene: &Scene) -> Option<Choice> {
         let unplaced = scene.values_left().any(|(_, value)| {
             let is_unseen = value.text.starts_with(char::is_uppercase)
                 && scene.showing(&value.text).next().is_none();
-            value.kind != Kind::Name || is_unseen && fields::may_create(scene)
+            value.kind != Kind::Name || is_unseen && !value.quoted && fields::may_create(scene)
         });
         let leads_on = button.is_some_and(|at| {
             means(&scene.nodes[at].name, "next") || has_word(&scene.nodes[at].name, "continue")

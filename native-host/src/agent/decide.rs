@@ -91,7 +91,11 @@ fn choose_for_part(mind: &mut Mind, scene: &Scene) -> Result<Option<Choice>> {
     if let Some(press) = stepper::next(scene) {
         return Ok(press);
     }
-    let is_deed = !single && (matches!(verb, Verb::Do | Verb::Change) || scene.part.is_vague());
+    // One step need not finish a deed, so there any control may be the best start, except in a list.
+    let is_deed = match verb {
+        Verb::Do | Verb::Change => !single || deed::is_per_entry(scene),
+        _ => !single && scene.part.is_vague(),
+    };
     if is_deed && let Some(choice) = deed::begin(scene) {
         return Ok(Some(choice));
     }

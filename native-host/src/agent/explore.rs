@@ -65,8 +65,10 @@ pub fn next(mind: &mut Mind, scene: &Scene) -> Option<Choice> {
     let is_worth_following = |it: &Match| {
         let is_promising =
             it.score > PROMISING && links < MOST_LINKS && it.words.near & of_names == 0;
-        let is_the_site_s = scene.entry_of(it.index).is_none_or(|entry| entry.len() == 1);
-        let may_roam = part.verb == Verb::Ask || is_deed && is_the_site_s && entries.is_empty();
+        let is_bar =
+            |kind| matches!(kind, BlockKind::Navigation | BlockKind::Banner | BlockKind::Aside);
+        let is_the_site_s = scene.page().enclosing(&scene.nodes[it.index], is_bar).is_some();
+        let may_roam = is_the_site_s && (part.verb == Verb::Ask || is_deed && entries.is_empty());
         scene.nodes[it.index].role == Role::Link && (is_promising || is_small && may_roam)
     };
     hover_instead(scene)

@@ -12,7 +12,15 @@ const MOST: &str = "priciest pricier larger bigger longer expensive highest larg
 /// The word that asks for the least or the most of something, and whether it is the most.
 pub fn superlative(text: &str) -> Option<(String, bool)> {
     let words = split(text);
-    let word = words.iter().rfind(|word| is_in(LEAST, word) || is_in(MOST, word))?;
+    // "The longer" picks one of two, and "no longer" nothing.
+    let picks = |&(at, word): &(usize, &String)| {
+        !word.ends_with("er") || words[..at].last().is_some_and(|it| it == "the")
+    };
+    let (_, word) = words
+        .iter()
+        .enumerate()
+        .filter(picks)
+        .rfind(|(_, word)| is_in(LEAST, word) || is_in(MOST, word))?;
     Some((word.clone(), !words.iter().any(|word| is_in(LEAST, word))))
 }
 

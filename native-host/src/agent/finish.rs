@@ -37,9 +37,11 @@ pub fn confirm(scene: &Scene) -> Option<Choice> {
         || has_word(&last.said, DOUBTING)
         || Some(at) == repeats
         || has_word(name(at), "confirm подтвердить");
-    let is_question = (2..=MOST_ANSWERS).contains(&controls.len())
+    let can_refuse = controls.iter().any(|other| other != at && refuses(other));
+    let is_question = controls.len() <= MOST_ANSWERS
+        && (can_refuse
+            || agrees.is_some() && has_word(&scene.text(0..scene.nodes.len()), "sure уверены"))
         && others.iter().filter(|at| matcher.hits(name(at)).any() & verb != 0).count() < 2
-        && controls.iter().any(|other| other != at && refuses(other))
         && !controls.iter().any(|&at| scene.nodes[at].role.is_field());
     (is_question && is_about_it && !answered_next).then(|| scene.click(*at, Purpose::Commit))
 }
@@ -49,6 +51,7 @@ pub fn is_pending(scene: &Scene) -> bool {
     let Some(last) = last_deed(scene) else { return false };
     let controls = brought_up(scene, last);
     let is_form = last.aim.purpose == Purpose::Use
+        && !scene.has_left(last)
         && controls.iter().any(|&at| scene.nodes[at].is_editable())
         && controls.iter().any(|&at| means(&scene.nodes[at].name, "save submit cancel"));
     let is_menu = controls.iter().any(|&at| scene.within(at, BlockKind::Menu).is_some());
@@ -125,10 +128,14 @@ fn last_deed<'a>(scene: &'a Scene) -> Option<&'a Past> {
     .then_some(last)
 }
 
+/// The step's new controls; on a new page, those of the main part's forms.
 fn brought_up(scene: &Scene, past: &Past) -> Vec<usize> {
-    let new = scene
-        .page()
-        .controls()
-        .filter(|(_, node)| node.document == past.key.0 && past.added.contains(&node.element));
-    new.map(|(at, _)| at).collect()
+    let has_left = scene.has_left(past);
+    let is_new = |&(at, node): &(usize, &Node)| match has_left {
+        true => {
+            [BlockKind::Main, BlockKind::Form].iter().all(|&kind| scene.within(at, kind).is_some())
+        }
+        false => node.document == past.key.0 && past.added.contains(&node.element),
+    };
+    scene.page().controls().filter(is_new).map(|(at, _)| at).collect()
 }

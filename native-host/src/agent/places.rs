@@ -5,7 +5,7 @@ use super::goal::{Kind, Verb};
 use super::scene::{Scene, aim, place, reads_as};
 use super::ways;
 use crate::rank::overlap::Query;
-use crate::rank::words::{is_filler, is_in, split};
+use crate::rank::words::{agree, is_filler, is_in, split};
 use lopper_protocol::action::Action;
 use lopper_protocol::outline::Outline;
 use lopper_protocol::page::{BlockKind, Node, Role, State};
@@ -56,8 +56,12 @@ pub fn visit(scene: &Scene) -> Option<Choice> {
     let typed = part.values.iter().filter(|it| it.kind == Kind::Text || it.is_new_name());
     let text = typed.fold(part.text.clone(), |text, it| text.replacen(&it.text, "", 1));
     let (query, said) = (Query::new(&text), split(&text));
-    let nouns = query.telling()
-        & !query.bits(|it| it.text == part.verb_word || scene.is_accounted(&it.text));
+    let was_opened = |word: &str| scene.history.iter().any(|past| agree(word, &past.mark));
+    let is_reached = |word: &str| {
+        scene.is_accounted(word) || was_opened(word) || agree(word, &scene.page().title)
+    };
+    let nouns =
+        query.telling() & !query.bits(|it| it.text == part.verb_word || is_reached(&it.text));
     let has_entry = entry::named(scene).iter().any(|it| it.nodes.len() > 1);
     let mut matcher = query.matcher();
     let (at, words) = scene.page().controls().find_map(|(at, node)| {

@@ -156,7 +156,8 @@ impl Scene<'_> {
                 .achieved(&[Purpose::Place, Purpose::Assist])
                 .any(|it| it.aim.value == Some(*at));
             let named = matches!(value.kind, Kind::Name | Kind::Item)
-                && split(&value.text).iter().all(|word| word == "s" || self.is_accounted(word));
+                && split(&value.text).iter().all(|word| self.is_accounted(word) || is_filler(word))
+                && split(&value.text).iter().any(|word| self.is_accounted(word));
             !placed && !named
         })
     }

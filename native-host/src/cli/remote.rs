@@ -102,7 +102,7 @@ impl FromArgMatches for Remote {
 
 impl Subcommand for Remote {
     fn augment_subcommands(cli: clap::Command) -> clap::Command {
-        // Put off until a command is named, which saves every command a sixth of its start.
+        // Put off until a command is named, so that each start builds one set of options.
         fn with_options(command: clap::Command) -> clap::Command {
             let about = command.get_about().cloned().unwrap_or_default();
             Options::augment_args(command).about(about)

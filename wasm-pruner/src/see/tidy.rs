@@ -29,6 +29,12 @@ pub fn tidy(page: &mut Page, origins: &mut Vec<Origin>, prose: bool) {
             && neighbours(at, page.nodes.len()).any(|near| {
                 page.nodes[near].role != role && page.nodes[near].name == page.nodes[at].name
             });
+        // A trail of breadcrumbs ends in the heading above it.
+        let is_its_heading =
+            |near: &Node| near.role == Role::Heading && near.name == page.nodes[at].name;
+        let echoes = role == Role::Text
+            && !heading
+            && page.nodes[at.saturating_sub(4)..at].iter().any(is_its_heading);
         let node = &mut page.nodes[at];
         if role.is_control() && !has_letters(&node.name) {
             let stand_in = std::mem::take(&mut origins[at].stand_in);
@@ -44,7 +50,7 @@ pub fn tidy(page: &mut Page, origins: &mut Vec<Origin>, prose: bool) {
             if heading && role == Role::Text {
                 node.role = Role::Heading;
             }
-            spent[at] |= !prose && !in_cell && is_separator(&node.name);
+            spent[at] |= !prose && !in_cell && (echoes || is_separator(&node.name));
         }
         spent[at] |= repeats;
     }
@@ -146,7 +152,8 @@ fn spend_labels(page: &Page, origins: &[Origin], at: usize, spent: &mut [bool]) 
         let says_it = if origins[near].labelling {
             control.name.contains(bare)
         } else {
-            near + 1 == at && bare == control.name
+            (near + 1 == at || near == at + 1 && control.role.is_checkable())
+                && bare == control.name
         };
         spent[near] |= text.role == Role::Text && says_it;
     }

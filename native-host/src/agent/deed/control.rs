@@ -1,12 +1,13 @@
 //! The control that does a deed, going by its words.
 
 use super::object;
+use crate::agent::commit::has_word;
 use crate::agent::entry::Entry;
 use crate::agent::extremes::{extreme, superlative};
 use crate::agent::goal::{Kind, Verb};
 use crate::agent::scene::{Scene, aim, place};
 use crate::agent::{finish, ways};
-use crate::rank::words::{agree, is_in, means, ordinal, split};
+use crate::rank::words::{agree, is_in, means, ordinal, split, stem};
 use crate::rank::{self, Match, Ranking};
 use lopper_protocol::action::Action;
 use lopper_protocol::page::{BlockKind, Role, State};
@@ -65,12 +66,21 @@ impl<'a> Deed<'a> {
     /// "Quick apply" is no word for "save", and "Saved" says that it is done.
     pub fn has_verb(&self, found: &Match) -> bool {
         let (name, verb) = (split(&self.scene.nodes[found.index].name), &self.scene.part.verb_word);
-        let is_done = matches!(&name[..], [only] if only.ends_with("ed") && only != verb);
+        let is_done = name
+            .iter()
+            .any(|word| word.ends_with("ed") && word != verb && stem(word) == stem(verb));
         let by_name = found.words.name.same & self.verb != 0
             || name.first().is_some_and(|it| agree(it, verb));
-        found.words.own & self.verb != 0
-            && !is_done
-            && (by_name || found.words.name.any() == 0 || name.len() == 1)
+        let adds = is_in("put положи", verb)
+            && found.words.own & self.telling != 0
+            && name.first().is_some_and(|it| means(it, "add"));
+        let says = found.words.own & self.verb != 0
+            && (by_name || found.words.name.any() == 0 || name.len() == 1);
+        // In a row, a cross takes the row away.
+        let crosses = means(verb, "delete")
+            && self.is_in_entry(found)
+            && matches!(&name[..], [only] if means(only, "close"));
+        (says || adds || crosses) && !is_done
     }
 
     pub fn needs_own_control(&self) -> bool {
@@ -109,7 +119,9 @@ impl<'a> Deed<'a> {
         let is_free = match &self.entry {
             Some(_) => {
                 self.row_of(at).is_none()
-                    && (is_new || scene.entry_of(at).is_none_or(|it| it.len() == 1))
+                    && (is_new
+                        || self.has_verb(found)
+                        || scene.entry_of(at).is_none_or(|it| it.len() == 1))
             }
             None => left == 0 || self.row_of(at).is_none(),
         };
@@ -130,12 +142,16 @@ impl<'a> Deed<'a> {
             let is_object = name.share > 0.7
                 && found.words.own & self.telling & !self.verb != 0
                 && agree(&node.name, &self.text);
+            // A box that says "Can delete" or "Mark all" does not do it to one thing.
+            let is_beside_it = chooses
+                && (has_verb && self.needs_own_control()
+                    || has_word(&node.name, "all все") && scene.part.count == 1);
             let says = has_verb && (name.share >= 0.3 || name.any() == 0)
                 || is_object && (chooses || may_stand_in)
                 || chooses && count > 1
-                || count > 0
-                    && node.role == Role::Button
-                    && scene.past.last().is_some_and(|it| ways::was_tick(it));
+                || scene.past.last().is_some_and(|it| ways::was_tick(it))
+                    && count > 0
+                    && self.does_in_bulk(found.index);
             // A tab or a link is what is meant if the part has no word besides its name.
             let is_all = found.words.own & self.telling == self.telling
                 && self.entry.is_none()
@@ -146,7 +162,7 @@ impl<'a> Deed<'a> {
             let bonus = 0.6 * f32::from(name.same & self.verb != 0)
                 + 0.5 * f32::from(chooses)
                 + 0.3 * f32::from(is_new);
-            (says && does && self.may_use(found))
+            (says && !is_beside_it && does && self.may_use(found))
                 .then(|| count as f32 + name.share + bonus + found.score / 10.0)
         };
         let scored =
@@ -210,15 +226,19 @@ impl<'a> Deed<'a> {
 
     /// Whether a button above the list does the deed to all that are ticked. It may be disabled till then.
     pub fn is_in_bulk(&self) -> bool {
-        let (scene, mut matcher) = (self.scene, self.ranking.query.matcher());
-        scene.page().controls().any(|(at, node)| {
-            let hits = matcher.hits(&node.name);
-            let says = hits.any() & self.verb != 0
-                || hits.same & self.telling != 0 && node.role == Role::Button;
-            says && self.row_of(at).is_none()
-                && !node.role.is_checkable()
-                && !ways::leads_on(scene, at, true)
-        })
+        self.scene.page().controls().any(|(at, _)| self.does_in_bulk(at))
+    }
+
+    fn does_in_bulk(&self, at: usize) -> bool {
+        let (scene, node) = (self.scene, &self.scene.nodes[at]);
+        let first = split(&node.name).into_iter().next().unwrap_or_default();
+        let is_about_it =
+            || self.ranking.query.matcher().hits(&node.name).same & self.telling & !self.verb != 0;
+        let has_verb = || agree(&first, &scene.part.verb_word) && !first.ends_with("ed");
+        matches!(node.role, Role::Button | Role::Generic | Role::Menuitem)
+            && (has_verb() || is_in("mark set move", &first) && is_about_it())
+            && self.row_of(at).is_none()
+            && !ways::leads_on(scene, at, true)
     }
 
     /// A choice that the part spells out, in the form that the deed has brought up.

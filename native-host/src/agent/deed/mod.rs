@@ -12,6 +12,7 @@ use super::mind::Mind;
 use super::scene::Scene;
 use super::{entry, fields, finish, places, ways};
 use crate::rank::Match;
+use crate::rank::words::agree;
 use anyhow::Result;
 use control::Deed;
 use lopper_protocol::trace::{Choice, Purpose};
@@ -38,6 +39,13 @@ pub fn next(mind: &mut Mind, scene: &Scene) -> Result<Option<Choice>> {
         return Ok(Some(whole.by(&found)));
     }
     let entry = object::wanted(scene).into_iter().next().or_else(|| object::last(scene));
+    // Once the thing is open, a word such as "group" names no other entry than that.
+    let has_arrived = scene.part.count == 1
+        && scene
+            .achieved(&[Purpose::Open])
+            .any(|past| !places::was_visit(scene, past) && !ways::was_tick(past))
+        && whole.said().iter().any(|found| whole.has_verb(found));
+    let entry = entry.filter(|entry| !has_arrived || ways::is_opened(scene, entry));
     let deed = Deed::new(scene, entry.or_else(|| whole.entry_by_meaning(mind)));
     let said = deed.said();
     mind.note(scene.outline, &said);
@@ -46,7 +54,16 @@ pub fn next(mind: &mut Mind, scene: &Scene) -> Result<Option<Choice>> {
     let creates = |found: &Match| {
         fields::may_create(scene) && (is_christened || deed.words_of(found).len() > 1)
     };
-    let own = said.iter().find(|found| deed.is_in_entry(found) || creates(found));
+    // "Close issue" needs no entry that merely has the word "issue".
+    let has_all = |found: &Match| {
+        let name = &scene.nodes[found.index].name;
+        deed.has_verb(found)
+            && deed.entry.iter().flat_map(|it| &it.words).all(|word| agree(word, name))
+    };
+    let is_named = deed.entry.as_ref().is_some_and(|it| !it.words.is_empty());
+    let own = said
+        .iter()
+        .find(|found| deed.is_in_entry(found) || creates(found) || is_named && has_all(found));
     let in_bulk = deed.is_in_bulk();
     let way = || match &deed.entry {
         Some(entry) if ways::is_opened(scene, entry) => None,

@@ -2,7 +2,7 @@
 
 use crate::agent::entry::{self, Entry};
 use crate::agent::extremes::superlative;
-use crate::agent::goal::{Kind, Verb};
+use crate::agent::goal::{Kind, Verb, is_verb};
 use crate::agent::scene::Scene;
 use crate::agent::{fields, ways};
 use crate::rank::overlap::Query;
@@ -83,9 +83,8 @@ pub fn is_absent(scene: &Scene) -> bool {
 /// The part says "fax paper", and the page has only other paper.
 fn lacks_its_kind(scene: &Scene, entry: &Entry) -> bool {
     let (words, query) = (split(&scene.part.text), Query::new(&scene.part.text));
-    let is_telling = |word: &String| {
-        query.having(query.telling()).any(|it| it.text == *word && *word != scene.part.verb_word)
-    };
+    let is_telling =
+        |word: &String| query.having(query.telling()).any(|it| it.text == *word && !is_verb(word));
     let is_shown = |word: &str| scene.showing(word).next().is_some() || scene.is_about(word);
     let first = words.iter().position(|word| entry.words.contains(word));
     let before = first.and_then(|at| words.get(at.checked_sub(1)?));

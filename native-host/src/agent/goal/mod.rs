@@ -7,7 +7,7 @@ mod values;
 mod verbs;
 
 pub use values::{Kind, Value};
-pub use verbs::Verb;
+pub use verbs::{Verb, is_verb};
 
 use crate::rank::overlap::Query;
 use crate::rank::words::{is_filler, is_in, split};

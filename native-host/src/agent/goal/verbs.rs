@@ -3,7 +3,7 @@
 use super::LINKS;
 use super::phrasing::is_imperative;
 use super::tokens::Token;
-use crate::rank::words::is_plain_verb;
+use crate::rank::words::{is_in, is_plain_verb};
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub enum Verb {
@@ -73,6 +73,10 @@ const VERBS: &[(Verb, &str)] = &[
 
 const ASKING: &str = "what what's who when where which why how что кто когда где какой какая \
     какое какие каков какова сколько почему чему скажи узнай";
+
+pub fn is_verb(word: &str) -> bool {
+    VERBS.iter().any(|(_, words)| is_in(words, word))
+}
 
 /// The verb with which these tokens begin.
 pub fn verb(tokens: &[Token]) -> Option<Verb> {
