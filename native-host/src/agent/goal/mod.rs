@@ -299,7 +299,7 @@ mod tests {
                 Do
                 Change Name(Ravi) Text(555-0117)
                 Do Name(Budget) | Do
-                Type Text(AB12 CDE) | Use Name(Next) | Use Name(Pay)
+                Type Text(AB12 CDE) Name(Vehicle) | Use Name(Next) | Use Name(Pay)
                 Type Text(Казань)
             "#]],
         );
