@@ -7,9 +7,11 @@ from bench import errands
 from conftest import MODELS
 from site_server import serving
 
-APPS = errands.SETS / "tuned"
 TASKS = [
-    (app, task) for app, tasks in json.loads((APPS / "tasks.json").read_text()).items() for task in tasks
+    (f"{folder.name}/{app}", task)
+    for folder in sorted(errands.SETS.iterdir())
+    for app, tasks in json.loads((folder / "tasks.json").read_text()).items()
+    for task in tasks
 ]
 SOLVED = {
     "an entry is opened for its deed": "Reply to Tom with",
@@ -23,6 +25,10 @@ SOLVED = {
     "a form of several pages": "Rate the stay Excellent",
     "a named place comes first": 'Post "Deploy is finished"',
     "a remark names the entry": "that MegaDeals thing is junk",
+    "labels that differ in an ordinal": "Press New request, set Leave type",
+    "a search box by its name, and cards side by side": 'Type "ibuprofen" in Search products',
+    "a redrawn list, and a label of two words": "press Sign up on Tree planting",
+    "a cell by its row and column": "in the Crucible row under 11:00",
 }
 UNTOUCHED = {
     "no such product": "Add a kayak to the cart",
@@ -39,7 +45,7 @@ pytestmark = pytest.mark.parametrize("running", ["chromium"], indirect=True)
 def attempt(running, monkeypatch):
     lopper = running[1]
     monkeypatch.setitem(lopper.env, "LOPPER_MODEL", str(MODELS / "smollm2-360M-q8_0.gguf"))
-    with serving(APPS) as site:
+    with serving(errands.SETS) as site:
         errands.let_report(site)
         yield lambda words: errands.attempt(lopper, site, *next(it for it in TASKS if words in it[1]["goal"]))
 

@@ -121,7 +121,15 @@ pub fn follow_up(scene: &Scene) -> Option<Choice> {
         1 => {
             let named =
                 found.words.name.same & query.telling() != 0 && found.words.name.share > 0.7;
-            named && scene.is_new_since(last, found.index) && scene.past.last() == Some(&last)
+            // A list that is drawn anew brings up the other rows' controls, which are not meant.
+            let is_another_row_s = !opened_menu
+                && split(&scene.nodes[found.index].name)
+                    .iter()
+                    .all(|it| last.aim.words.contains(it));
+            named
+                && !is_another_row_s
+                && scene.is_new_since(last, found.index)
+                && scene.past.last() == Some(&last)
         }
         count => {
             let words = accounted(scene, query, found);

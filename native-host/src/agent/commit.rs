@@ -17,6 +17,8 @@ const AGREEING: &str = "ok okay yes confirm go continue done post publish update
 const REFUSALS: &str = "invalid incorrect wrong failed error denied unable required must cannot missing \
     ошибка неверный неверное неправильный обязательно введите укажите заполните нельзя";
 
+const REPORTS: &str = "now new set sent done ready way live success successfully thank thanks";
+
 /// The step that finishes what the last one began, if one is owed.
 pub fn next(scene: &Scene) -> Option<Choice> {
     super::finish::confirm(scene).or_else(|| {
@@ -121,8 +123,22 @@ pub fn refusal(scene: &Scene) -> Option<String> {
             && !typed
             && (stays || still_asks || *text == &alerts)
     });
+    let said = said.or((stays && faults_a_field(scene, last)).then_some(&alerts));
     let said = said.or((invalid && last.verdict != Verdict::Ok).then_some(&last.said))?;
     Some(format!("the page refused: {}", shorten(said, 200)))
+}
+
+/// Whether the step brought up an alert that names a field and reports nothing done.
+fn faults_a_field(scene: &Scene, last: &Past) -> bool {
+    let alerts = scene.alerts();
+    let words = split(&alerts);
+    let is_named = |node: &Node| {
+        let label = split(&node.name);
+        node.is_editable() && !label.is_empty() && words.windows(label.len()).any(|it| it == label)
+    };
+    let reports = words.iter().any(|it| it.ends_with("ed") || is_in(REPORTS, it));
+    let is_english = alerts.is_ascii() && has_word(&alerts, "is are should");
+    is_english && !reports && last.said.contains(&alerts) && scene.nodes.iter().any(is_named)
 }
 
 pub fn has_word(text: &str, list: &str) -> bool {

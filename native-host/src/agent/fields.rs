@@ -163,7 +163,7 @@ fn fields_for(mind: &mut Mind, scene: &Scene, value: &Value) -> Vec<Match> {
     }
     let shown = value.kind == Kind::Name && scene.showing(&value.text).next().is_some();
     let verb = ranking.query.bits(|word| word.text == part.verb_word && part.verb != Verb::Search);
-    let head = Query::new(&value.head);
+    let (head, said) = (Query::new(&value.head), split(&value.cue));
     let begun = scene
         .achieved(&[Purpose::Use, Purpose::Open, Purpose::Place])
         .rfind(|it| !super::places::was_visit(scene, it));
@@ -176,7 +176,11 @@ fn fields_for(mind: &mut Mind, scene: &Scene, value: &Value) -> Vec<Match> {
         let adjacent = head.matcher().hits(&node.name).any() & head.telling() != 0;
         let empty = node.value.as_deref().is_none_or(str::is_empty) && !node.has(State::Filled);
         let (is_new, is_only_new) = (is_new(found.index), is_new(found.index) && new == 1);
+        // "First day" and "Last day" differ only as whole labels.
+        let label = split(&node.name);
+        let spelled = label.len() > 1 && said.windows(label.len()).any(|run| run == label);
         found.score += shape
+            + 0.5 * f32::from(spelled)
             + 0.6 * f32::from(led || adjacent)
             + 0.1 * f32::from(is_new)
             + 0.5 * f32::from(searches && is_search(scene, found.index))

@@ -129,6 +129,7 @@ pub fn overlaps(outline: &Outline, query: &Query) -> Vec<Overlap> {
     let places = query.ordinal.map(|place| at_place(outline, query, place)).unwrap_or_default();
     let (ordinal, telling) = (query.bits(|it| words::ordinal(&it.text).is_some()), query.telling());
     let mut kinds: HashMap<&str, u64> = HashMap::new();
+    let heads = cell_heads(page);
     let overlap = |(at, node): (usize, &Node)| {
         let (name, mut hint, mut near, mut far) = (names[at], Hits::default(), 0, 0);
         if node.role.is_control() {
@@ -138,6 +139,12 @@ pub fn overlaps(outline: &Outline, query: &Query) -> Vec<Overlap> {
             hint.same |= node.options.iter().fold(0, |bits, it| bits | matcher.hits(it).same);
             hint.same |= if places.binary_search(&at).is_ok() { ordinal } else { 0 };
             near = outline.surroundings(at).fold(0, |bits, other| bits | names[other].same);
+            // Where a row repeats a control, only its row's and its column's heads tell it apart.
+            if outline.namesakes(at).len() > 1 && outline.scope(at).is_none() {
+                let cells = page.ancestors(node.block).find_map(|block| heads.get(&block));
+                let labels = cells.into_iter().flatten().flat_map(|&cell| outline.range(cell));
+                near |= labels.fold(0, |bits, other| bits | names[other].same);
+            }
             far = outline.heading(at).map_or(0, |heading| names[heading].same);
             for block in page.ancestors(node.block).map(|at| &page.blocks[at as usize]) {
                 far |= if block.name.is_empty() { 0 } else { matcher.hits(&block.name).same };
@@ -162,6 +169,22 @@ pub fn overlaps(outline: &Outline, query: &Query) -> Vec<Overlap> {
         Overlap { score, name, own, near: (near | far) & !own }
     };
     page.nodes.iter().enumerate().map(overlap).collect()
+}
+
+/// For each cell of a table, the first cell of its row and the first of its column.
+fn cell_heads(page: &Page) -> HashMap<u32, [u32; 2]> {
+    let (mut rows, mut columns) = (HashMap::new(), HashMap::new());
+    let cells = (0..).zip(&page.blocks);
+    let cells = cells.filter(|(_, it)| matches!(it.kind, BlockKind::Cell | BlockKind::HeaderCell));
+    cells
+        .map(|(at, cell)| {
+            let (first, column) = rows.entry(cell.parent).or_insert((at, 0));
+            let table = page.ancestors(at).find(|&it| page.kind(it) == BlockKind::Table);
+            let top = *columns.entry((table, *column)).or_insert(at);
+            *column += cell.span.map_or(1, |(across, _)| u32::from(across));
+            (at, [*first, top])
+        })
+        .collect()
 }
 
 /// The short text with a colon that stands before a control: "Phone:".

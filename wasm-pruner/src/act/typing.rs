@@ -38,8 +38,10 @@ pub fn is_typed_into(element: &Element) -> bool {
 /// The element that takes the text: the one given, or the one field inside it.
 pub fn field(element: &Element) -> Attempt<Element> {
     reach::enabled(element)?;
-    // To fend off autofill, a field may be read-only until it has the focus.
-    if element.is("input[readonly],textarea[readonly]") && reach::spot(element).is_ok() {
+    // To fend off autofill, a field may be read-only until it has the focus. Any other read-only
+    // field is left unfocused, or its picker would open.
+    let unlocks = "input[readonly]:is([onfocus*=readonly i],[type=password],[type=email])";
+    if element.is(unlocks) && reach::spot(element).is_ok() {
         focus::move_to(Some(element));
     }
     let takes_text = |at: &Element| at.is(":read-write,input:is([type=range],[type=color])");

@@ -248,7 +248,8 @@ fn clauses(tokens: Vec<Token>) -> Vec<Vec<Token>> {
             clause.windows(2).position(|two| two[0].is("when once") && two[1].is("done finished"));
         clause.truncate(done.unwrap_or(clause.len()));
     }
-    clauses.into_iter().filter(|clause| !clause.is_empty()).map(phrasing::one_verb).collect()
+    let clauses = clauses.into_iter().filter(|clause| !clause.is_empty());
+    clauses.map(phrasing::one_verb).flat_map(phrasing::one_choice_each).collect()
 }
 
 #[cfg(test)]
@@ -284,6 +285,7 @@ mod tests {
                 "Pin Budget and mute the thread",
                 "Under Vehicle enter AB12 CDE, click Next, then press Pay",
                 "В поле «Куда» введи Казань",
+                "Choose Red as Colour and XL as Size, then press Sign up on Evening class",
             ],
             expect![[r#"
                 Do Text(ann) Text(s3cret!) | Use Name(Settings) | Use Name(Privacy)
@@ -301,6 +303,7 @@ mod tests {
                 Do Name(Budget) | Do
                 Type Text(AB12 CDE) Name(Vehicle) | Use Name(Next) | Use Name(Pay)
                 Type Text(Казань)
+                Select Name(Red) Name(Colour) | Select Name(XL) Name(Size) | Use Name(Sign up) Name(Evening)
             "#]],
         );
     }

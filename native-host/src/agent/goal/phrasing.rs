@@ -92,6 +92,21 @@ pub fn one_verb(mut clause: Vec<Token>) -> Vec<Token> {
     clause
 }
 
+/// "Choose red as the colour and XL as the size" is two clauses.
+pub fn one_choice_each(clause: Vec<Token>) -> Vec<Vec<Token>> {
+    let pieces = clause[1..].split_inclusive(|it| it.stop == ',');
+    let pieces: Vec<&[Token]> =
+        pieces.flat_map(|it| it.split(|it| it.is("and"))).filter(|it| !it.is_empty()).collect();
+    let is_choice = |piece: &&[Token]| piece[1..].iter().any(|it| it.is("as for"));
+    if verbs::verb(&clause) != Some(Verb::Select)
+        || pieces.len() < 2
+        || !pieces.iter().all(is_choice)
+    {
+        return vec![clause];
+    }
+    pieces.iter().map(|piece| [&clause[..1], piece].concat()).collect()
+}
+
 /// Whether a request of its own, or a reservation, begins here without a verb.
 pub fn begins_clause(tokens: &[Token]) -> bool {
     phrasal(tokens).is_some()

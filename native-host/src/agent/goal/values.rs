@@ -3,7 +3,7 @@
 use super::tokens::{Token, spell};
 use super::verbs::Verb;
 use crate::rank::overlap::is_role_word;
-use crate::rank::words::{is_filler, ordinal};
+use crate::rank::words::{is_filler, ordinal, split};
 use std::ops::Range;
 
 /// Nouns after which the next word is their value, however it is written.
@@ -57,7 +57,10 @@ pub fn values(tokens: &[Token], verb: Verb, start: usize) -> Vec<Value> {
     spans.sort_by_key(|(span, _)| span.start);
     // A value runs up to the next one's cue, unless it is followed by its own: "X as the name".
     let tail = |at: usize| {
-        let (end, next) = (spans[at].0.end, spans.get(at + 1).map(|(span, _)| span.start));
+        // What follows a text to type may name its field: "in Search products".
+        let is_label = |kind| verb == Verb::Type && (spans[at].1, kind) == (Kind::Text, Kind::Name);
+        let next = spans[at + 1..].iter().find(|(_, kind)| !is_label(*kind));
+        let (end, next) = (spans[at].0.end, next.map(|(span, _)| span.start));
         let stop = (end..next.unwrap_or(tokens.len()))
             .find(|&at| tokens[at].is(JOINS) || tokens[at - 1].stop == ',');
         let placed = tokens.get(end).is_some_and(|it| it.is("as into in for в как"));
@@ -69,6 +72,10 @@ pub fn values(tokens: &[Token], verb: Verb, start: usize) -> Vec<Value> {
     };
     let value = |(at, (span, kind)): (usize, &(Range<usize>, Kind))| {
         let before = if at == 0 { start.min(span.start) } else { tail(at - 1).end };
+        // In "set Start to 9, First day to 12", the name before a value is its field's.
+        let is_text = |at: &usize| spans[*at].1 == Kind::Text;
+        let earlier = (0..at).rfind(is_text).filter(|_| is_text(&at) && verb != Verb::Type);
+        let before = earlier.map_or(before, |earlier| tail(earlier).end);
         let cue = match spans.len() {
             1 => [&tokens[..span.start], &tokens[span.end..]].concat(),
             _ => [&tokens[before.min(span.start)..span.start], &tokens[tail(at)]].concat(),
@@ -139,7 +146,10 @@ fn literals(tokens: &[Token], verb: Verb, start: usize) -> Vec<(Range<usize>, Ki
             () if token.is_shaped() => at + 1,
             () if is_key && next.is_some_and(|it| it.is_quoted() || it.is_shaped()) => at,
             () if token.is_capital() && !opens => run(&|next| {
-                joined(next) && tokens[next].is_capital() && !tokens[next - 1].word.ends_with("'s")
+                // "Sign up" is one word.
+                let goes_on =
+                    tokens[next].is_capital() || split(&spell(&tokens[next - 1..=next])).len() == 1;
+                joined(next) && goes_on && !tokens[next - 1].word.ends_with("'s")
             }),
             () if is_filler(&token.word) || is_key || at < start || !fills => at,
             () if after(NAMING) => run(&|next| joined(next) && !tokens[next].is("with and in и с")),
@@ -294,9 +304,7 @@ impl Value {
     pub fn is_secret(&self) -> bool {
         let near = if self.cue.split(' ').count() > 8 { &self.lead } else { &self.cue };
         let pins = self.kind == Kind::Name && !self.text.contains(char::is_numeric);
-        let codes = crate::rank::words::split(near)
-            .iter()
-            .any(|it| ["pin", "cvv", "cvc", "otp"].contains(&&**it));
+        let codes = split(near).iter().any(|it| ["pin", "cvv", "cvc", "otp"].contains(&&**it));
         self.kind != Kind::Described
             && (codes && !pins || crate::rank::words::means(near, "password"))
     }

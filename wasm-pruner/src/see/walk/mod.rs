@@ -20,6 +20,8 @@ const MOST_TEXT_BYTES: usize = 16 << 20;
 /// A larger page is walked only near the screen, unless the whole is asked for.
 const LARGE_PAGE: u32 = 6000;
 const MIDDLING_PAGE: u32 = 1200;
+/// An inline box that is taller than this, and has several parts, is no piece of a line.
+const CARD_HEIGHT: f64 = 56.0;
 
 pub fn walk(look: Look) -> Sight {
     let (document, window) = (dom::document(), dom::window());
@@ -121,6 +123,9 @@ impl Walker {
         let boxed = display != "inline" && display != "contents";
         let facts = Facts::default();
         let own = || *facts.rect.get_or_init(|| rect.unwrap_or_else(|| element.rect()));
+        let is_card = display.starts_with("inline-")
+            && own().height() > CARD_HEIGHT
+            && element.child_element_count() > 1;
         Some(Level {
             inside: if boxed { inside.overlap(own()) } else { inside },
             cursor: match style.cursor().as_str() {
@@ -130,7 +135,7 @@ impl Walker {
                 _ => Cursor::Plain,
             },
             labelling: around.is_some_and(|level| level.labelling),
-            is_block: is_block || (boxed && tag.block_kind() != BlockKind::Plain),
+            is_block: is_block || is_card || (boxed && tag.block_kind() != BlockKind::Plain),
             placed: None,
             revealed,
             facts,
