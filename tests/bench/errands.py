@@ -2,8 +2,8 @@
 
 Needs LOPPER_MODEL. The apps, the goals and their outcomes are model-written. In tasks.json a goal
 has the `changes` that it makes to the state, or its `answer`, or is `impossible`; one that is
-`spelled` names each step by the page's own labels. The agent is developed on `tuned`. A miss in
-`unseen` shows no trace, so that its figure keeps saying how the agent does on new sites.
+`spelled` names each step by the page's own labels. The agent is developed on `tuned`. A free
+goal in `unseen` shows no trace, so that its figure keeps saying how the agent does on new sites.
 """
 
 import argparse
